@@ -1,0 +1,19 @@
+const MIB = 1024 * 1024;
+
+export const LIMITS = {
+  bodyBytes: 4 * MIB,
+  resultBodyBytes: 11 * MIB,
+  importBodyBytes: 32 * MIB,
+  schemaBytes: MIB,
+  metadataBytes: 8 * 1024,
+  storedResultBytes: 10 * MIB,
+  modelResultCharacters: 25_000,
+  toolsPerTenant: 20_000,
+  unfinishedCallsPerTenant: 200_000,
+  openWaitsPerTenant: 10_000,
+  callsPerBatch: 128,
+  waitSeconds: 60,
+  timeoutSeconds: 900,
+  agentNesting: 5,
+  callsPerRoot: 1000,
+} as const;

@@ -1,0 +1,118 @@
+import { type Static, Type } from '@sinclair/typebox';
+import { choice, closed, KEEPS_NULL, label, named, nullable, seconds, timestamp } from './shapes.js';
+
+export const RISKS = ['safe', 'caution', 'dangerous', 'blocked'] as const;
+export const Risk = named('Risk', choice(RISKS));
+export type Risk = Static<typeof Risk>;
+
+export const CostTier = named('CostTier', choice(['free', 'cheap', 'expensive']));
+export type CostTier = Static<typeof CostTier>;
+
+export const SelectorInput = named(
+  'Selector',
+  Type.Union([Type.Boolean(), Type.Null(), Type.String(), Type.Array(Type.String(), { maxItems: 2000 })], {
+    [KEEPS_NULL]: true,
+    description:
+      'Chooses tools: `true` or `"all"`; `false`, `null` or `[]` for none; or terms such as `tool:NAME` ' +
+      '(globs allowed), `category:X`, `type:X`, `toolset:X`, `risk:X` and `max_risk:X`. `!` before a term removes.',
+    examples: [['category:billing', '!tool:refund']],
+  }),
+);
+export type SelectorInput = Static<typeof SelectorInput>;
+
+/** A selector as it is stored: `true` for every tool, or terms that all have their prefix. */
+export type Selector = true | string[];
+
+export const Effect = named('Effect', choice(['allow', 'ask', 'deny']));
+export type Effect = Static<typeof Effect>;
+
+const approvalTerms = {
+  quorum: Type.Optional(Type.Integer({ minimum: 1, maximum: 20, description: 'Approvals needed.' })),
+  groups: Type.Optional(Type.Array(label(), { description: 'Only members of one of these may decide.' })),
+  expires_in: Type.Optional(seconds({ description: 'How long a call is held before it expires.' })),
+};
+
+export const Rule = named(
+  'Rule',
+  closed({
+    name: label(),
+    tools: Type.Optional(SelectorInput),
+    when: Type.Optional(
+      Type.String({
+        maxLength: 4096,
+        description: 'CEL over `args`, `tool`, `context`, `session`, `subject` and `user_id`.',
+        examples: ['args.cents > 10000'],
+      }),
+    ),
+    effect: Effect,
+    reason: Type.Optional(Type.String({ maxLength: 2000 })),
+    approval: Type.Optional(closed(approvalTerms)),
+  }),
+);
+export type Rule = Static<typeof Rule>;
+export const Rules = Type.Array(Rule, { maxItems: 1000 });
+
+export const Budget = named(
+  'Budget',
+  closed({
+    per: choice(['tenant', 'subject', 'user', 'session']),
+    tools: Type.Optional(SelectorInput),
+    usd: Type.Optional(Type.Number({ minimum: 0, maximum: 1e9 })),
+    calls: Type.Optional(Type.Integer({ minimum: 0, maximum: 1e12 })),
+    window: Type.Optional(
+      seconds({ description: 'The budget starts afresh this long after its first use.' }),
+    ),
+  }),
+);
+export type Budget = Static<typeof Budget>;
+
+export const Preset = named('Preset', choice(['paranoid', 'balanced', 'trusting', 'unrestricted']));
+export type Preset = Static<typeof Preset>;
+
+export const PolicyInput = named(
+  'PolicyInput',
+  closed({
+    preset: Type.Optional(Preset),
+    approval: Type.Optional(closed({ ...approvalTerms, allow_self: Type.Optional(Type.Boolean()) })),
+    ask_above_usd: Type.Optional(Type.Number({ minimum: 0 })),
+    rules: Type.Optional(Rules),
+    budgets: Type.Optional(Type.Array(Budget, { maxItems: 100 })),
+    version: Type.Optional(Type.Integer({ readOnly: true })),
+    updated_at: Type.Optional(timestamp({ readOnly: true })),
+  }),
+);
+export type PolicyInput = Static<typeof PolicyInput>;
+
+export const Policy = named(
+  'Policy',
+  Type.Object({
+    preset: Preset,
+    approval: Type.Object({
+      quorum: Type.Integer(),
+      groups: Type.Array(Type.String()),
+      expires_in: Type.Number(),
+      allow_self: Type.Boolean(),
+    }),
+    ask_above_usd: Type.Number(),
+    rules: Type.Array(Rule),
+    budgets: Type.Array(Budget),
+    version: Type.Integer({ description: '0 until a policy is stored.' }),
+    updated_at: nullable(timestamp()),
+  }),
+);
+export type Policy = Static<typeof Policy>;
+
+export const Decision = named(
+  'Decision',
+  Type.Object({
+    effect: Effect,
+    source: Type.String({
+      description:
+        'What decided: a layer (`tenant`, `key`, `token`, `session`, `request`, `agent`), or `tool`, ' +
+        '`preset`, `cost`, `budget` or `grant`.',
+    }),
+    rule: nullable(Type.String(), { description: "The rule's name, or the grant's id." }),
+    reason: Type.String(),
+  }),
+);
+export type Decision = Static<typeof Decision>;

@@ -1,0 +1,4 @@
+// Free of dependencies and of Node's own modules, so that the SDK and the console can use it too.
+export * from './parse.js';
+export * from './stringify.js';
+export * from './value.js';

@@ -1,0 +1,113 @@
+import { ExactNumber, type JsonValue } from './value.js';
+
+export const MAX_JSON_DEPTH = 128;
+
+export class JsonSyntaxError extends Error {
+  override readonly name = 'JsonSyntaxError';
+}
+
+interface Span {
+  start: number;
+  end: number;
+}
+
+const NUMBER = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?/y;
+
+/**
+ * Parses JSON without losing a digit: a number that a double would alter becomes an `ExactNumber`.
+ * The native parser does the work, after one scan that measures depth and finds those numbers.
+ */
+export function parseJson(source: string, maxDepth: number = MAX_JSON_DEPTH): JsonValue {
+  const text = source.startsWith('\uFEFF') ? source.slice(1) : source;
+  const inexact = scan(text, maxDepth);
+  const value = parseNatively(text);
+  return inexact.length === 0 ? value : parseKeeping(text, inexact);
+}
+
+/** Parses text that Toolbooth itself wrote, whose shape is known and which may wrap a value of full depth. */
+export function parseStored<Shape = JsonValue>(text: string): Shape {
+  return parseJson(text, Number.POSITIVE_INFINITY) as Shape;
+}
+
+/** The number that JSON digits denote: a double where that loses nothing. */
+export function numberFromDigits(digits: string): number | ExactNumber {
+  return survivesAsDouble(digits) ? Number(digits) : new ExactNumber(digits);
+}
+
+function parseNatively(text: string): JsonValue {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    throw new JsonSyntaxError(describeSyntaxError(text, error));
+  }
+}
+
+/** Says where the text breaks without quoting it, because it may hold a secret. */
+function describeSyntaxError(text: string, error: unknown): string {
+  const message = error instanceof Error ? error.message : '';
+  const located = /^(.*?)(?: in JSON)? at position (\d+)/.exec(message);
+  if (!located) return /^Unexpected token '.'/su.exec(message)?.[0] ?? 'Unexpected end of JSON';
+  const before = text.slice(0, Number(located[2]));
+  const line = before.split('\n').length;
+  return `${located[1]} at line ${line}, column ${before.length - before.lastIndexOf('\n')}`;
+}
+
+function parseKeeping(text: string, numbers: Span[]): JsonValue {
+  const marker = `${crypto.randomUUID()}:`;
+  let marked = '';
+  let position = 0;
+  for (const { start, end } of numbers) {
+    marked += `${text.slice(position, start)}"${marker}${text.slice(start, end)}"`;
+    position = end;
+  }
+  return JSON.parse(marked + text.slice(position), (_key, value: unknown) =>
+    typeof value === 'string' && value.startsWith(marker)
+      ? new ExactNumber(value.slice(marker.length))
+      : value,
+  );
+}
+
+function scan(text: string, maxDepth: number): Span[] {
+  const inexact: Span[] = [];
+  let depth = 0;
+  for (let index = 0; index < text.length; index++) {
+    const char = text[index] as string;
+    if (char === '"') {
+      index = closingQuote(text, index);
+    } else if (char === '{' || char === '[') {
+      if (++depth > maxDepth) throw new JsonSyntaxError(`JSON is nested more than ${maxDepth} levels deep`);
+    } else if (char === '}' || char === ']') {
+      depth--;
+    } else if (char === '-' || (char >= '0' && char <= '9')) {
+      NUMBER.lastIndex = index;
+      const digits = NUMBER.exec(text)?.[0];
+      if (digits === undefined) continue;
+      if (!survivesAsDouble(digits)) inexact.push({ start: index, end: index + digits.length });
+      index += digits.length - 1;
+    }
+  }
+  return inexact;
+}
+
+function closingQuote(text: string, opening: number): number {
+  for (let quote = text.indexOf('"', opening + 1); quote !== -1; quote = text.indexOf('"', quote + 1)) {
+    let backslashes = 0;
+    while (text[quote - 1 - backslashes] === '\\') backslashes++;
+    if (backslashes % 2 === 0) return quote;
+  }
+  return text.length;
+}
+
+function survivesAsDouble(digits: string): boolean {
+  if (digits.length < 16 && !/[eE]/.test(digits)) return true;
+  const double = Number(digits);
+  if (!/[.eE]/.test(digits)) return Number.isSafeInteger(double);
+  return Number.isFinite(double) && significantDigits(digits) === significantDigits(String(double));
+}
+
+function significantDigits(number: string): string {
+  const digits = (number.split(/[eE]/)[0] ?? '').replace(/[-.]/g, '');
+  let end = digits.length;
+  while (digits[end - 1] === '0') end--;
+  return digits.slice(0, end).replace(/^0+/, '');
+}

@@ -1,0 +1,58 @@
+/** A JSON number that a double would alter, such as a 64-bit id, kept as it was written. */
+export class ExactNumber {
+  constructor(readonly digits: string) {}
+
+  get isInteger(): boolean {
+    return /^-?\d+$/.test(this.digits);
+  }
+
+  toString(): string {
+    return this.digits;
+  }
+}
+
+/** Well-formed JSON text, which `stringifyJson` splices into its output without parsing it. */
+export class JsonText {
+  constructor(readonly text: string) {}
+}
+
+export type JsonValue = null | boolean | number | string | ExactNumber | JsonValue[] | JsonObject;
+
+export interface JsonObject {
+  [key: string]: JsonValue;
+}
+
+export function isJsonObject(value: unknown): value is JsonObject {
+  return (
+    typeof value === 'object' &&
+    value !== null &&
+    !Array.isArray(value) &&
+    !(value instanceof ExactNumber) &&
+    !(value instanceof JsonText)
+  );
+}
+
+/** Reads a key that a user chose, which may be `constructor` or `__proto__`. */
+export function getOwn<Value>(object: Readonly<Record<string, Value>>, key: string): Value | undefined {
+  return Object.hasOwn(object, key) ? object[key] : undefined;
+}
+
+/** Sets a key that a user chose. Plain assignment to `__proto__` would change the prototype. */
+export function setOwn<Value>(object: Record<string, Value>, key: string, value: Value): void {
+  Object.defineProperty(object, key, { value, enumerable: true, writable: true, configurable: true });
+}
+
+/** A copy of `value` in which `convert` has replaced each exact number. */
+export function mapExactNumbers(value: unknown, convert: (number: ExactNumber) => unknown): unknown {
+  if (value instanceof ExactNumber) return convert(value);
+  if (Array.isArray(value)) return value.map((item) => mapExactNumbers(item, convert));
+  if (!isJsonObject(value)) return value;
+  return Object.fromEntries(
+    Object.entries(value).map(([key, item]) => [key, mapExactNumbers(item, convert)]),
+  );
+}
+
+/** Appends one step to a JSON Pointer (RFC 6901). */
+export function pointerTo(parent: string, key: string | number): string {
+  return `${parent}/${String(key).replaceAll('~', '~0').replaceAll('/', '~1')}`;
+}
