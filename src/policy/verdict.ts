@@ -1,0 +1,77 @@
+// What policy is asked, and what it answers.
+import type { CostTier, Decision, Effect, Risk, Rule, Selector } from '../contract/policy.js';
+import type { JsonObject } from '../json/index.js';
+
+/** What selectors and rules know of a tool. */
+export interface ToolFacts {
+  name: string;
+  type: string;
+  category: string;
+  risk: Risk;
+  cost_tier: CostTier;
+  cost_usd?: number | null;
+  require_approval: boolean;
+  idempotent: boolean;
+  enabled: boolean;
+  hidden: boolean;
+}
+
+export type Toolsets = ReadonlyMap<string, Selector>;
+
+/** A restriction beneath the tenant's policy. It can only tighten. Plain data, so a call can keep it. */
+export interface Layer {
+  source: 'key' | 'token' | 'session' | 'request' | 'agent';
+  tools?: Selector;
+  rules?: Rule[];
+}
+
+export interface Question {
+  tool: ToolFacts;
+  args: JsonObject;
+  context: JsonObject;
+  session: { id: string; mode: string | null } | null;
+  subject: string;
+  userId: string | null;
+  layers: readonly Layer[];
+  toolsets: Toolsets;
+}
+
+/** One reason to hold a call, and what it takes to meet it. */
+export interface Ask {
+  /** Equal for the same cause, and different once a rule's meaning changes. A grant lifts one of these. */
+  id: string;
+  decision: Decision;
+  quorum: number;
+  groups: string[];
+  expiresIn: number;
+  /** False for a quorum above 1 and for a rule that failed to evaluate. */
+  grantable: boolean;
+}
+
+/** What one call costs one budget. */
+export interface Charge {
+  /** Names the budget and its holder. It stays the same when only the limit changes. */
+  key: string;
+  /** Calls, or millionths of a dollar. */
+  amount: number;
+  limit: number;
+  window: number | null;
+  /** Such as "20 calls per user in 3600 s". */
+  description: string;
+}
+
+export interface LayerVerdict {
+  source: string;
+  /** Null where the layer has nothing to say. */
+  effect: Effect | null;
+  rule: string | null;
+  reason: string;
+}
+
+export interface Verdict {
+  decision: Decision;
+  /** Empty unless the effect is `ask`. The decision is that of the first. */
+  asks: Ask[];
+  charges: Charge[];
+  layers: LayerVerdict[];
+}

@@ -1,0 +1,72 @@
+import { type NewEvent, recordEvents } from '../audit/record.js';
+import { Problem } from '../contract/problem.js';
+import type { Database, Transaction } from '../db/database.js';
+
+/** Whoever changes a tenant's configuration. A `Caller` is one. */
+export interface Author {
+  tenant: { id: string };
+  subject: string;
+}
+
+export interface ConfigChange {
+  tx: Transaction;
+  /** Says what changed. With no event, the configuration counts as unchanged. */
+  record(event: NewEvent): void;
+  /** Asks a sweep to deny the held and queued calls that this change stops. */
+  recheckWaitingCalls(): void;
+}
+
+const CHANGES_CATALOG = /^(tool|app|agent)\./;
+
+/**
+ * The one way to change what `Tenant.memo` caches. A tenant's changes run one at a time, and each commits
+ * together with its events and a new configuration version.
+ */
+export function changeConfig<Result>(
+  db: Database,
+  author: Author,
+  apply: (change: ConfigChange) => Promise<Result>,
+): Promise<Result> {
+  const { id } = author.tenant;
+  return db.prisma.$transaction(async (tx) => {
+    await tx.$queryRaw`SELECT 1 FROM tenants WHERE id = ${id} FOR NO KEY UPDATE`;
+    const events: NewEvent[] = [];
+    let recheck = false;
+    const result = await apply({
+      tx,
+      record: (event) => events.push(event),
+      recheckWaitingCalls: () => {
+        recheck = true;
+      },
+    });
+    if (events.length === 0) return result;
+    await recordEvents(tx, id, author.subject, events);
+    await tx.tenant.update({
+      where: { id },
+      data: {
+        config_version: { increment: 1 },
+        catalog_version: { increment: events.some(({ type }) => CHANGES_CATALOG.test(type)) ? 1 : 0 },
+        recheck_due_at: recheck ? new Date() : undefined,
+      },
+    });
+    return result;
+  });
+}
+
+/** What a PUT did. */
+export interface Stored<Resource> {
+  resource: Resource;
+  created: boolean;
+}
+
+/** Refuses a write whose `If-Match` names another version than the stored one. */
+export function checkIfMatch(ifMatch: string | undefined, version: number | undefined): void {
+  if (ifMatch === undefined) return;
+  const tags = ifMatch.split(',').map((tag) => tag.trim().replace(/^W\//, '').replaceAll('"', ''));
+  if (version !== undefined && (tags.includes('*') || tags.includes(String(version)))) return;
+  const stored = version === undefined ? 'nothing is stored' : `the stored version is "${version}"`;
+  throw new Problem(
+    'precondition_failed',
+    `If-Match is ${ifMatch}, but ${stored}. Read it again, then retry.`,
+  );
+}
