@@ -1,3 +1,25 @@
 import { defineConfig } from 'vitest/config';
 
-export default defineConfig({ test: { include: ['test/**/*.test.ts'], testTimeout: 30_000 } });
+const UNIT_TESTS = 'test/**/*.unit.test.ts';
+
+export default defineConfig({
+  test: {
+    // Most tests spend their time waiting for a server, so there are more workers than a small machine has cores.
+    maxWorkers: 3,
+    testTimeout: 60_000,
+    hookTimeout: 120_000,
+    projects: [
+      { extends: true, test: { name: 'unit', include: [UNIT_TESTS] } },
+      {
+        extends: true,
+        test: {
+          name: 'server',
+          include: ['test/**/*.test.ts'],
+          exclude: [UNIT_TESTS],
+          globalSetup: 'test/support/global-setup.ts',
+          setupFiles: 'test/support/file-setup.ts',
+        },
+      },
+    ],
+  },
+});
