@@ -1,0 +1,51 @@
+import { randomBytes } from 'node:crypto';
+import { fastScratchFolder, onCleanup } from './cleanup.js';
+
+/** A real PostgreSQL of the test's own, started the way `toolbooth serve` starts its embedded one. */
+export class PostgresServer {
+  url = '';
+  private running?: { stop(): Promise<void> };
+
+  constructor(private readonly dataDir: string) {}
+
+  async start(): Promise<void> {
+    const built = new URL('../../dist/db/embedded/index.js', import.meta.url).href;
+    const { startEmbeddedPostgres } = await import(/* @vite-ignore */ built);
+    const postgres = await startEmbeddedPostgres({ dataDir: this.dataDir });
+    this.running = postgres;
+    this.url = postgres.url;
+  }
+
+  async stop(): Promise<void> {
+    const { running } = this;
+    this.running = undefined;
+    await running?.stop();
+  }
+}
+
+export async function startPostgres(dataDir = fastScratchFolder()): Promise<PostgresServer> {
+  const postgres = new PostgresServer(dataDir);
+  onCleanup(() => postgres.stop());
+  await postgres.start();
+  return postgres;
+}
+
+/** Runs one statement on a connection of its own, and gives the rows. */
+export async function sql(url: string, text: string, values?: unknown[]) {
+  const { default: pg } = await import('pg');
+  const client = new pg.Client(url);
+  client.on('error', () => {});
+  await client.connect();
+  try {
+    return (await client.query(text, values)).rows;
+  } finally {
+    await client.end();
+  }
+}
+
+/** Makes an empty database on the server that `serverUrl` names, and gives its URL. */
+export async function createDatabaseOn(serverUrl: string): Promise<string> {
+  const name = `test_${randomBytes(6).toString('hex')}`;
+  await sql(serverUrl, `CREATE DATABASE ${name}`);
+  return serverUrl.replace(/^(\w+:\/\/[^/?]*)[^?]*/, `$1/${name}`);
+}

@@ -1,0 +1,41 @@
+import { inject } from 'vitest';
+import { Client } from './client.js';
+import { type Cluster, type ClusterOptions, startClusterOn } from './cluster.js';
+import { createDatabaseOn, sql } from './postgres.js';
+import { createTenantWith, type TenantOptions, type TestTenant } from './tenant.js';
+
+async function askSetup(path: string): Promise<string> {
+  const response = await fetch(`${inject('sharingUrl')}${path}`);
+  const text = await response.text();
+  if (!response.ok) throw new Error(`The shared server did not start. ${text}`);
+  return text;
+}
+
+/** The one server that all test files share: default settings, API and worker in one process. */
+export async function sharedServer() {
+  const env: Record<string, string> = JSON.parse(await askSetup('/settings'));
+  const url = String(env.TOOLBOOTH_PUBLIC_URL);
+  return {
+    url,
+    env,
+    operator: new Client(url, env.TOOLBOOTH_OPERATOR_TOKEN),
+    anonymous: new Client(url),
+    logs: () => askSetup('/logs'),
+    sql: (text: string, values?: unknown[]) => sql(String(env.DATABASE_URL), text, values),
+  };
+}
+
+/** A fresh tenant on the shared server. */
+export async function createTenant(options?: TenantOptions): Promise<TestTenant> {
+  return createTenantWith((await sharedServer()).operator, options);
+}
+
+/** Processes and a database of the test's own, for what the shared server cannot show. */
+export function startCluster(options: ClusterOptions = {}): Promise<Cluster> {
+  return startClusterOn(options.postgres?.url ?? inject('postgresUrl'), options);
+}
+
+/** The URL of a new, empty database. */
+export function createDatabase(): Promise<string> {
+  return createDatabaseOn(inject('postgresUrl'));
+}
