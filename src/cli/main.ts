@@ -1,0 +1,39 @@
+#!/usr/bin/env node
+import { readFileSync } from 'node:fs';
+import { Command } from 'commander';
+
+/** A command's file adds its arguments, options, subcommands and action. */
+interface CommandFile {
+  define(command: Command): void;
+}
+
+/** Only the file of the command that is named gets loaded, so a client command never loads the server. */
+const COMMANDS: [name: string, summary: string, load: () => Promise<CommandFile>][] = [];
+
+async function main(args: string[]): Promise<void> {
+  const { version, description } = JSON.parse(
+    readFileSync(new URL('../../package.json', import.meta.url), 'utf8'),
+  );
+  const program = new Command('toolbooth')
+    .description(description)
+    .version(version)
+    .enablePositionalOptions();
+  const named = args[0] === 'help' ? args[1] : args[0];
+  for (const [name, summary, load] of COMMANDS) {
+    const command = program.command(name).summary(summary).description(summary);
+    if (name === named) (await load()).define(command);
+  }
+  await program.parseAsync(args, { from: 'user' });
+}
+
+/** An error's message is written for the person at the terminal. Only a bug needs its stack. */
+function explain(error: unknown): string {
+  if (!(error instanceof Error)) return String(error);
+  const isBug = error instanceof TypeError || error instanceof ReferenceError || error.message === '';
+  return isBug || process.env.LOG_LEVEL === 'debug' ? (error.stack ?? error.message) : error.message;
+}
+
+main(process.argv.slice(2)).catch((error: unknown) => {
+  // Whatever the command left open must not keep the process alive.
+  process.stderr.write(`toolbooth: ${explain(error)}\n`, () => process.exit(1));
+});
