@@ -1,0 +1,262 @@
+// Turns a parsed CEL expression into closures. The library's own interpreter cannot be stopped part-way,
+// and is too slow to run every rule on every call.
+import { didYouMean } from '../../contract/nearest.js';
+import {
+  type CallExpression,
+  type Expression,
+  FUNCTION_NAMES,
+  hasOverload,
+  libraryCall,
+  libraryConstant,
+} from './library.js';
+import { asKey, itemOf, OPERATORS } from './operators.js';
+import { compilePattern, patternSize } from './pattern.js';
+import { Failure, type Meter, type Outcome, type Value } from './value.js';
+
+/** `slots` holds the declared variables in their order, and then those of the loops being run. */
+export type Program = (slots: Outcome[], meter: Meter) => Outcome;
+
+/** Each variable, with its fields where they are fixed. */
+export type Declarations = ReadonlyMap<string, readonly string[] | null>;
+
+export class CompileError extends Error {
+  constructor(
+    message: string,
+    readonly expression: Expression,
+  ) {
+    super(message);
+  }
+}
+
+interface Scope {
+  declarations: Declarations;
+  /** The name in each slot. */
+  names: string[];
+  total: { size: number };
+}
+
+type Kind<Case> = Extract<Expression['exprKind'], { case: Case }>['value'];
+
+const TYPE_NAMES = ['int', 'uint', 'double', 'bool', 'string', 'bytes', 'list', 'map', 'null_type', 'type'];
+const NOT_A_BOOL = new Failure('a true or false value was expected');
+
+/** `size` counts the nodes, and what constant patterns unfold to. */
+export function compileExpression(
+  expression: Expression,
+  declarations: Declarations,
+): { program: Program; size: number } {
+  const total = { size: 0 };
+  const program = compile(expression, { declarations, names: [...declarations.keys()], total });
+  return { program, size: total.size };
+}
+
+function compile(expression: Expression | undefined, scope: Scope): Program {
+  scope.total.size++;
+  const kind = expression?.exprKind;
+  if (!expression || !kind?.case) throw new Error('The parser left out part of an expression.');
+  switch (kind.case) {
+    case 'constExpr':
+      return constant(libraryConstant(expression));
+    case 'identExpr':
+      return compileName(expression, kind.value.name, scope);
+    case 'selectExpr':
+      return compileField(expression, kind.value, scope);
+    case 'callExpr':
+      return compileCall(expression, kind.value, scope);
+    case 'listExpr':
+      return compileList(kind.value.elements, scope);
+    case 'structExpr':
+      return compileMap(expression, kind.value, scope);
+    case 'comprehensionExpr':
+      return compileLoop(kind.value, scope);
+  }
+}
+
+function constant(value: Outcome): Program {
+  return () => value;
+}
+
+function compileName(expression: Expression, name: string, scope: Scope): Program {
+  const slot = scope.names.lastIndexOf(name);
+  if (slot >= 0) return (slots) => slots[slot] ?? null;
+  if (TYPE_NAMES.includes(name)) return constant(libraryConstant(expression));
+  const known = [...scope.declarations.keys()];
+  const advice = didYouMean(name, known) || ` For an argument, write args.${name}.`;
+  throw new CompileError(
+    `"${name}" is not a variable. The variables are ${known.join(', ')}.${advice}`,
+    expression,
+  );
+}
+
+function compileField(expression: Expression, select: Kind<'selectExpr'>, scope: Scope): Program {
+  const { field, operand: owner } = select;
+  const name = owner?.exprKind.case === 'identExpr' ? owner.exprKind.value.name : '';
+  const fields = scope.names.lastIndexOf(name) < scope.declarations.size && scope.declarations.get(name);
+  if (fields && !fields.includes(field)) {
+    throw new CompileError(
+      `${name} has no field "${field}". Its fields are ${fields.join(', ')}.`,
+      expression,
+    );
+  }
+  const operand = compile(owner, scope);
+  return (slots, meter) => {
+    const value = operand(slots, meter);
+    if (value instanceof Map) return select.testOnly ? value.has(field) : itemOf(value, field);
+    return value instanceof Failure ? value : itemOf(value, field);
+  };
+}
+
+function compileList(
+  elements: (Expression | undefined)[],
+  scope: Scope,
+): (...input: Parameters<Program>) => Value[] | Failure {
+  const programs = elements.map((element) => compile(element, scope));
+  return (slots, meter) => {
+    const values: Value[] = [];
+    for (const program of programs) {
+      const value = program(slots, meter);
+      if (value instanceof Failure) return value;
+      values.push(value);
+    }
+    return values;
+  };
+}
+
+function compileMap(expression: Expression, struct: Kind<'structExpr'>, scope: Scope): Program {
+  if (struct.messageName) throw new CompileError('Messages cannot be built in a rule.', expression);
+  const keys = compileList(
+    struct.entries.map(({ keyKind }) => (keyKind.case === 'mapKey' ? keyKind.value : undefined)),
+    scope,
+  );
+  const values = compileList(
+    struct.entries.map(({ value }) => value),
+    scope,
+  );
+  return (slots, meter) => {
+    const [keyList, valueList] = [keys(slots, meter), values(slots, meter)];
+    if (keyList instanceof Failure) return keyList;
+    if (valueList instanceof Failure) return valueList;
+    meter.spend(4 * keyList.length);
+    const map = new Map(keyList.map((key, at) => [asKey(key), valueList[at] ?? null]));
+    return map.size === keyList.length ? map : new Failure('a map has the same key twice');
+  };
+}
+
+function compileCall(expression: Expression, call: CallExpression, scope: Scope): Program {
+  const operands = call.target ? [call.target, ...call.args] : call.args;
+  const [first, second, third] = operands;
+  switch (call.function) {
+    case '_&&_':
+    case '_||_':
+      return compileLogic(call.function === '_||_', operands, scope);
+    case '_?_:_':
+      return conditional(compile(first, scope), compile(second, scope), compile(third, scope));
+    case '@not_strictly_false': {
+      const operand = compile(first, scope);
+      return (slots, meter) => operand(slots, meter) !== false;
+    }
+  }
+  if (call.function !== '_[_]' && !hasOverload(call)) throw unknownFunction(expression, call);
+  const viaLibrary = libraryCall(expression, call);
+  const operator = operatorFor(call.function, first, second, scope);
+  if (!operator) {
+    const list = compileList(operands, scope);
+    return (slots, meter) => {
+      const values = list(slots, meter);
+      return values instanceof Failure ? values : viaLibrary(values, meter);
+    };
+  }
+  const left = compile(first, scope);
+  const right = second ? compile(second, scope) : constant(null);
+  return (slots, meter) => {
+    const a = left(slots, meter);
+    if (a instanceof Failure) return a;
+    const b = right(slots, meter);
+    if (b instanceof Failure) return b;
+    const result = operator(a, b, meter);
+    return result === undefined ? viaLibrary(second ? [a, b] : [a], meter) : result;
+  };
+}
+
+function operatorFor(
+  name: string,
+  first: Expression | undefined,
+  second: Expression | undefined,
+  scope: Scope,
+): ReturnType<typeof OPERATORS.get> {
+  const source = name === 'matches' && second?.exprKind.case === 'constExpr' && libraryConstant(second);
+  if (second && typeof source === 'string') {
+    scope.total.size += patternSize(source);
+    const pattern = compilePattern(source);
+    if (pattern instanceof Failure) throw new CompileError(`${pattern.message}.`, second);
+    return (text, _source, meter) => (typeof text === 'string' ? pattern(text, meter) : undefined);
+  }
+  // `map` and `filter` add to their own result, which nothing else can see. Copying it would be quadratic.
+  const isResult = first?.exprKind.case === 'identExpr' && first.exprKind.value.name === '@result';
+  if (name === '_+_' && isResult && second?.exprKind.case === 'listExpr') {
+    return (result, items) => {
+      (result as Value[]).push(...(items as Value[]));
+      return result;
+    };
+  }
+  return OPERATORS.get(name);
+}
+
+function unknownFunction(expression: Expression, call: CallExpression): CompileError {
+  const name = call.function;
+  const message = FUNCTION_NAMES.has(name)
+    ? `"${name}" cannot be called as a ${call.target ? 'method' : 'function'} with ${call.args.length} argument(s).`
+    : `"${name}" is not a function.${didYouMean(name, FUNCTION_NAMES)}`;
+  return new CompileError(message, expression);
+}
+
+/** An operand that settles the matter wins over one that fails, whichever comes first. */
+function compileLogic(settling: boolean, operands: Expression[], scope: Scope): Program {
+  const programs = operands.map((operand) => compile(operand, scope));
+  return (slots, meter) => {
+    let failure: Failure | undefined;
+    for (const program of programs) {
+      const value = program(slots, meter);
+      if (value === settling) return settling;
+      if (typeof value !== 'boolean') failure ??= asFailure(value);
+    }
+    return failure ?? !settling;
+  };
+}
+
+function conditional(test: Program, whenTrue: Program, whenFalse: Program): Program {
+  return (slots, meter) => {
+    const value = test(slots, meter);
+    return typeof value === 'boolean' ? (value ? whenTrue : whenFalse)(slots, meter) : asFailure(value);
+  };
+}
+
+export function asFailure(notABool: Outcome): Failure {
+  return notABool instanceof Failure ? notABool : NOT_A_BOOL;
+}
+
+/** What `all`, `exists`, `exists_one`, `map` and `filter` are parsed to. */
+function compileLoop(loop: Kind<'comprehensionExpr'>, scope: Scope): Program {
+  const range = compile(loop.iterRange, scope);
+  const start = compile(loop.accuInit, scope);
+  const resultSlot = scope.names.length;
+  const inner = { ...scope, names: [...scope.names, loop.accuVar, loop.iterVar] };
+  const sizeBefore = scope.total.size;
+  const goesOn = compile(loop.loopCondition, inner);
+  const step = compile(loop.loopStep, inner);
+  const stepsPerItem = scope.total.size - sizeBefore;
+  const finish = compile(loop.result, inner);
+  return (slots, meter) => {
+    const items = range(slots, meter);
+    if (items instanceof Failure) return items;
+    if (!Array.isArray(items) && !(items instanceof Map)) return new Failure('a list or map was expected');
+    slots[resultSlot] = start(slots, meter);
+    for (const item of items instanceof Map ? items.keys() : items) {
+      meter.spend(stepsPerItem);
+      slots[resultSlot + 1] = item;
+      if (goesOn(slots, meter) !== true) break;
+      slots[resultSlot] = step(slots, meter);
+    }
+    return finish(slots, meter);
+  };
+}

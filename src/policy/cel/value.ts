@@ -1,0 +1,57 @@
+// The values that a condition computes with, and the meter that bounds its work.
+import { ExactNumber, isJsonObject } from '../../json/index.js';
+
+/** An int is a `bigint` and a double a `number`. Other objects (timestamps, uints...) are the library's. */
+export type Value = null | boolean | bigint | number | string | Value[] | Map<Value, Value> | object;
+
+/** CEL's errors are values, because `||` and `&&` can overrule them. It carries no stack, which is slow. */
+export class Failure {
+  constructor(readonly message: string) {}
+}
+
+export type Outcome = Value | Failure;
+
+/** Thrown rather than returned, so that nothing in the expression can overrule it. */
+export const OUT_OF_STEPS = new Failure('it takes too many steps for these arguments');
+
+/** Counts steps, not time, so that a busy server and a back-test reach the same verdict. */
+export class Meter {
+  constructor(private left: number) {}
+
+  spend(steps: number): void {
+    this.left -= steps;
+    if (this.left < 0) throw OUT_OF_STEPS;
+  }
+
+  /** Pays for reading all of `value`. It pays as it goes, since shared lists can be vast when unfolded. */
+  spendOn(value: Value, stepsPerUnit: number): void {
+    const isSized = typeof value === 'string' || value instanceof Uint8Array;
+    this.spend(stepsPerUnit * (isSized ? value.length + 1 : 1));
+    if (Array.isArray(value) || value instanceof Map) {
+      for (const item of value) this.spendOn(item, stepsPerUnit);
+    }
+  }
+}
+
+/** Longer integers become doubles: turning digits into a `bigint` takes more than linear time. */
+const LONGEST_EXACT_INTEGER = 100;
+
+/** Converts JSON, and adds its items and characters to `size.units`. */
+export function fromJson(json: unknown, size: { units: number }): Value {
+  size.units += typeof json === 'string' ? json.length + 1 : 4;
+  if (typeof json === 'string' || typeof json === 'boolean') return json;
+  if (typeof json === 'number') return Number.isSafeInteger(json) ? BigInt(json) : json;
+  if (Array.isArray(json)) return json.map((item) => fromJson(item, size));
+  if (json instanceof ExactNumber) {
+    const isExact = json.digits.length <= LONGEST_EXACT_INTEGER && json.isInteger;
+    return isExact ? BigInt(json.digits) : Number(json.digits);
+  }
+  if (!isJsonObject(json)) return null;
+  const map = new Map<Value, Value>();
+  for (const key of Object.keys(json)) map.set(key, fromJson(json[key], size));
+  return map;
+}
+
+export function isNumeric(value: Value): value is bigint | number {
+  return typeof value === 'bigint' || typeof value === 'number';
+}

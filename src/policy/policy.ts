@@ -1,0 +1,41 @@
+import type { Budget, Policy, PolicyInput } from '../contract/policy.js';
+import { invalidField } from '../contract/problem.js';
+import { normalizeRules } from './rules.js';
+import { normalizeSelector, type Vocabulary } from './selector.js';
+
+export const DEFAULT_POLICY: Policy = {
+  preset: 'trusting',
+  approval: { quorum: 1, groups: [], expires_in: 86_400, allow_self: false },
+  ask_above_usd: 1,
+  rules: [],
+  budgets: [],
+  version: 0,
+  updated_at: null,
+};
+
+/** Checks a policy and fills in what it leaves out. */
+export function normalizePolicy(
+  input: PolicyInput,
+  vocabulary: Vocabulary,
+): Omit<Policy, 'version' | 'updated_at'> {
+  return {
+    preset: input.preset ?? DEFAULT_POLICY.preset,
+    approval: { ...DEFAULT_POLICY.approval, ...input.approval },
+    ask_above_usd: input.ask_above_usd ?? DEFAULT_POLICY.ask_above_usd,
+    rules: normalizeRules(input.rules ?? [], vocabulary, '/rules'),
+    budgets: (input.budgets ?? []).map((budget, index) =>
+      normalizeBudget(budget, vocabulary, `/budgets/${index}`),
+    ),
+  };
+}
+
+function normalizeBudget(budget: Budget, vocabulary: Vocabulary, pointer: string): Budget {
+  if (budget.usd === undefined && budget.calls === undefined) {
+    throw invalidField(pointer, 'A budget needs a limit: `usd`, `calls` or both.');
+  }
+  if (budget.tools === undefined) return budget;
+  return {
+    ...budget,
+    tools: normalizeSelector(budget.tools, vocabulary, { pointer: `${pointer}/tools`, inRule: true }),
+  };
+}

@@ -1,0 +1,62 @@
+// What one layer's rules say about a call.
+import type { Rule, Selector } from '../contract/policy.js';
+import { sha256 } from '../db/digest.js';
+import { Failure } from './cel/value.js';
+import { type Bindings, type Condition, compileCondition, testCondition } from './condition.js';
+import { selects } from './selector.js';
+import type { ToolFacts, Toolsets } from './verdict.js';
+
+interface CompiledRule {
+  rule: Rule;
+  tools: Selector;
+  condition: Condition | Failure | null;
+}
+
+/** A rule that matched, or that failed to evaluate. */
+export interface Finding {
+  rule: Rule;
+  failure: string | null;
+}
+
+export interface Trial {
+  tool: ToolFacts;
+  toolsets: Toolsets;
+  /** Called only once a condition needs the variables. */
+  bindings(): Bindings;
+}
+
+const compiledLists = new WeakMap<Rule[], CompiledRule[]>();
+
+function compiled(rules: Rule[]): CompiledRule[] {
+  let list = compiledLists.get(rules);
+  if (!list) {
+    list = rules.map((rule) => ({
+      rule,
+      tools: (rule.tools ?? true) as Selector,
+      condition: rule.when === undefined ? null : compileCondition(rule.when),
+    }));
+    compiledLists.set(rules, list);
+  }
+  return list;
+}
+
+/**
+ * The first rule that matches, after every rule before it that failed. A failure does not end the
+ * search: otherwise leaving out an argument would turn a later rule's deny into an ask.
+ */
+export function findings(rules: Rule[], trial: Trial): Finding[] {
+  const found: Finding[] = [];
+  for (const { rule, tools, condition } of compiled(rules)) {
+    if (!selects(tools, trial.tool, trial.toolsets)) continue;
+    const outcome = condition === null || testCondition(condition, trial.bindings());
+    if (outcome === false) continue;
+    found.push({ rule, failure: outcome instanceof Failure ? outcome.message : null });
+    if (outcome === true) break;
+  }
+  return found;
+}
+
+/** Changes when the rule's meaning does, but not with its `reason`. */
+export function ruleDigest({ name, tools, when }: Rule): string {
+  return sha256(JSON.stringify([name, tools ?? true, when ?? null])).slice(0, 24);
+}

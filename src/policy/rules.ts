@@ -1,0 +1,46 @@
+import type { Rule } from '../contract/policy.js';
+import { invalidField } from '../contract/problem.js';
+import { Failure } from './cel/value.js';
+import { compileCondition } from './condition.js';
+import { normalizeSelector, type Vocabulary } from './selector.js';
+
+/** Compiling is synchronous and every call meets every rule, so one list has a size. */
+const LARGEST_LIST = 65_536;
+
+/** Checks a list of rules, and gives it back as it is stored. `pointer` names the list in the request. */
+export function normalizeRules(rules: Rule[], vocabulary: Vocabulary, pointer: string): Rule[] {
+  const names = new Set<string>();
+  let size = 0;
+  return rules.map((written, index) => {
+    const rule = { ...written };
+    const refuse = (field: string, detail: string): Error =>
+      invalidField(
+        `${pointer}/${index}${field}`,
+        `Rule ${JSON.stringify(rule.name)}: ${detail}`,
+        'invalid_rule',
+      );
+
+    if (names.has(rule.name)) throw refuse('/name', 'an earlier rule has this name. Give each its own.');
+    names.add(rule.name);
+    if (rule.approval && rule.effect !== 'ask') {
+      throw refuse('/approval', 'only a rule whose effect is "ask" takes approval terms.');
+    }
+    if (rule.tools !== undefined) {
+      const place = { pointer: `${pointer}/${index}/tools`, inRule: true };
+      rule.tools = normalizeSelector(rule.tools, vocabulary, place);
+      size += rule.tools === true ? 0 : rule.tools.length;
+    }
+    if (rule.when !== undefined) {
+      const condition = compileCondition(rule.when);
+      if (condition instanceof Failure) throw refuse('/when', condition.message);
+      size += Math.max(rule.when.length, condition.size);
+    }
+    if (size > LARGEST_LIST) {
+      throw refuse(
+        '',
+        `the conditions and selectors up to here exceed ${LARGEST_LIST} characters and terms. Merge or shorten rules.`,
+      );
+    }
+    return rule;
+  });
+}
