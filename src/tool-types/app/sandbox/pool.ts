@@ -1,0 +1,128 @@
+import type { Ending, Job } from './protocol.js';
+import { Sandbox, type Supervision } from './sandbox.js';
+
+const MAX_PROCESSES = 16;
+/** Quick jobs run fastest on few processes, so a tenant gets another only when its own have all stalled. */
+const STALLED_AFTER_MS = 40;
+const IDLE_FOR_MS = 60_000;
+
+interface Idle {
+  sandbox: Sandbox;
+  tenantId: string;
+  retirement: NodeJS.Timeout;
+}
+
+interface Share {
+  waiting: ((sandbox: Sandbox) => void)[];
+  /** The processes that run this tenant's jobs, each with the time it began. */
+  running: Map<Sandbox, number>;
+}
+
+/**
+ * Sandbox processes, started on demand and shared between tenants. A tenant takes another only while more
+ * are free than it holds: one alone gets half of them, and a newcomer finds one even beside several such.
+ */
+export class SandboxPool {
+  private readonly shares = new Map<string, Share>();
+  private readonly idle: Idle[] = [];
+  private readonly alive = new Set<Sandbox>();
+  private running = 0;
+  private nextLook: NodeJS.Timeout | undefined;
+  private closed = false;
+
+  /** Returns null if no process was to be had within `patienceMs`. */
+  async run(job: Job, supervision: Supervision, patienceMs: number): Promise<Ending | null> {
+    const share: Share = this.shares.get(job.tenantId) ?? { waiting: [], running: new Map() };
+    this.shares.set(job.tenantId, share);
+    const sandbox = await this.waitForTurn(share, patienceMs);
+    if (!sandbox) return null;
+    try {
+      return await sandbox.run(job, supervision);
+    } finally {
+      share.running.delete(sandbox);
+      this.running--;
+      if (sandbox.usable) this.rest(sandbox, job.tenantId);
+      this.assign();
+    }
+  }
+
+  async close(): Promise<void> {
+    this.closed = true;
+    for (const sandbox of this.alive) sandbox.kill();
+    await Promise.all([...this.alive].map((sandbox) => sandbox.exited));
+  }
+
+  private waitForTurn(share: Share, patienceMs: number): Promise<Sandbox | null> {
+    return new Promise((resolve) => {
+      const giveUp = setTimeout(() => {
+        share.waiting.splice(share.waiting.indexOf(take), 1);
+        resolve(null);
+      }, patienceMs);
+      const take = (sandbox: Sandbox): void => {
+        clearTimeout(giveUp);
+        resolve(sandbox);
+      };
+      share.waiting.push(take);
+      this.assign();
+    });
+  }
+
+  private assign(): void {
+    if (this.closed) return;
+    const fewestFirst = [...this.shares].sort(([, a], [, b]) => a.running.size - b.running.size);
+    for (const [tenantId, share] of fewestFirst) {
+      const served = this.serve(tenantId, share);
+      if (served || share.waiting.length + share.running.size === 0) this.shares.delete(tenantId);
+      // To the back of the line, so that tenants who hold equally many take turns.
+      if (served) this.shares.set(tenantId, share);
+      if (share.waiting.length > 0) this.lookAgainSoon();
+    }
+  }
+
+  private serve(tenantId: string, share: Share): boolean {
+    const before = share.running.size;
+    while (share.waiting.length > 0 && MAX_PROCESSES - this.running > share.running.size) {
+      const stalled = [...share.running.values()].every((since) => Date.now() - since >= STALLED_AFTER_MS);
+      const sandbox = this.wake(tenantId) ?? (stalled ? this.start() : undefined);
+      if (!sandbox) break;
+      share.running.set(sandbox, Date.now());
+      this.running++;
+      share.waiting.shift()?.(sandbox);
+    }
+    return share.running.size > before;
+  }
+
+  private lookAgainSoon(): void {
+    this.nextLook ??= setTimeout(() => {
+      this.nextLook = undefined;
+      this.assign();
+    }, STALLED_AFTER_MS);
+  }
+
+  /** One that last served this tenant needs no new engine. */
+  private wake(tenantId: string): Sandbox | undefined {
+    const own = this.idle.findLastIndex((idle) => idle.tenantId === tenantId);
+    const [idle] = this.idle.splice(Math.max(own, 0), 1);
+    clearTimeout(idle?.retirement);
+    return idle?.sandbox;
+  }
+
+  private start(): Sandbox {
+    const sandbox = new Sandbox();
+    this.alive.add(sandbox);
+    void sandbox.exited.then(() => this.forget(sandbox));
+    return sandbox;
+  }
+
+  private rest(sandbox: Sandbox, tenantId: string): void {
+    const retirement = setTimeout(() => this.forget(sandbox), IDLE_FOR_MS).unref();
+    this.idle.push({ sandbox, tenantId, retirement });
+  }
+
+  private forget(sandbox: Sandbox): void {
+    sandbox.kill();
+    this.alive.delete(sandbox);
+    const index = this.idle.findIndex((idle) => idle.sandbox === sandbox);
+    if (index !== -1) clearTimeout(this.idle.splice(index, 1)[0]?.retirement);
+  }
+}
