@@ -1,0 +1,165 @@
+import { CallFailure } from '../../contract/call-error.js';
+import { didYouMean } from '../../contract/nearest.js';
+import { invalidField, notFound } from '../../contract/problem.js';
+import type { PublishedQuery, PublishedVersion } from '../../contract/published.js';
+import type { Page, PageQuery } from '../../contract/shapes.js';
+import type { Database, Rows, Transaction } from '../../db/database.js';
+import { rowsFor, toPage } from '../../db/page.js';
+import { canonicalJson, parseStored, stringifyJson } from '../../json/index.js';
+import { type Author, changeConfig, checkIfMatch, type Stored } from '../../tenants/change-config.js';
+import type { Tenant } from '../../tenants/tenant.js';
+import { formatRef, type Ref } from './ref.js';
+
+type VersionRow = Pick<Rows.PublishedVersion, 'name' | 'version' | 'created_by' | 'created_at'>;
+
+const NAMES_COMPARED = 2000;
+
+/** The published versions of one kind of thing. A version never changes, and its number is never reused. */
+export class Shelf<Definition extends object> {
+  constructor(
+    private readonly db: Database,
+    readonly kind: 'app' | 'agent',
+  ) {}
+
+  /** Makes a new version, unless the latest is the same. */
+  publish(
+    author: Author,
+    name: string,
+    definition: Definition,
+    ifMatch: string | undefined,
+  ): Promise<Stored<Definition & PublishedVersion>> {
+    const key = this.keyOf(author.tenant.id, name);
+    return changeConfig(this.db, author, async ({ tx, record }) => {
+      const latest = await this.findRow(tx, author.tenant.id, { name, version: undefined });
+      checkIfMatch(ifMatch, latest?.version);
+      if (latest && canonicalJson(parseStored(latest.definition)) === canonicalJson(definition)) {
+        return { resource: this.show(latest), created: false };
+      }
+      const now = new Date();
+      const change = { deleted_at: null, updated_by: author.subject, updated_at: now };
+      const { version } = await tx.published.upsert({
+        where: { tenant_id_kind_name: key },
+        create: { ...key, ...change, version: 1 },
+        update: { ...change, version: { increment: 1 } },
+      });
+      const row = await tx.publishedVersion.create({
+        data: {
+          ...key,
+          version,
+          definition: stringifyJson(definition),
+          created_by: author.subject,
+          created_at: now,
+        },
+      });
+      record({ type: `${this.kind}.${latest ? 'updated' : 'created'}`, id: name, data: { version } });
+      return { resource: this.show(row), created: !latest };
+    });
+  }
+
+  async read(tenantId: string, ref: Ref): Promise<Definition & PublishedVersion> {
+    const row = await this.findRow(this.db.prisma, tenantId, ref);
+    if (!row) throw notFound(this.kind, ref.version === undefined ? ref.name : formatRef(ref));
+    return this.show(row);
+  }
+
+  /** What a call runs. It throws a `CallFailure` if that has been deleted. */
+  async load(tenant: Tenant, ref: Ref): Promise<Definition & PublishedVersion> {
+    const { published } = await tenant.memo(
+      `${this.kind} ${formatRef(ref)}`,
+      async () => {
+        const row = await this.findRow(this.db.prisma, tenant.id, ref);
+        return { published: row && this.show(row), bytes: row?.definition.length ?? 0 };
+      },
+      ({ bytes }) => bytes,
+    );
+    if (published) return published;
+    throw new CallFailure('dependency', `The ${this.kind} ${formatRef(ref)} is not published.`, {
+      hint: `An admin can publish it with PUT /v1/${this.kind}s/${ref.name}.`,
+    });
+  }
+
+  /** What a request's field refers to. It throws a `Problem` about that field if there is no such thing. */
+  async require(tenantId: string, ref: Ref, pointer: string): Promise<Definition & PublishedVersion> {
+    const row = await this.findRow(this.db.prisma, tenantId, ref);
+    if (row) return this.show(row);
+    const live = await this.db.prisma.published.findMany({
+      where: { tenant_id: tenantId, kind: this.kind, deleted_at: null },
+      take: NAMES_COMPARED,
+    });
+    const latest = live.find(({ name }) => name === ref.name)?.version;
+    const names = live.map(({ name }) => name);
+    const advice = latest
+      ? ` Its latest version is ${latest}.`
+      : didYouMean(ref.name, names) || ` Publish it first, with PUT /v1/${this.kind}s/${ref.name}.`;
+    throw invalidField(pointer, `The ${this.kind} ${formatRef(ref)} is not published.${advice}`);
+  }
+
+  async list(tenantId: string, query: PublishedQuery): Promise<Page<PublishedVersion>> {
+    // Prisma leaves `_` in a prefix as LIKE's wildcard.
+    const startsWith = query.namespace && `${query.namespace.replaceAll('_', '\\_')}/`;
+    const rows = await this.db.prisma.published.findMany({
+      where: {
+        tenant_id: tenantId,
+        kind: this.kind,
+        deleted_at: null,
+        name: { gt: query.cursor, startsWith },
+      },
+      orderBy: { name: 'asc' },
+      take: rowsFor(query),
+    });
+    return toPage(
+      rows,
+      query,
+      (row) => row.name,
+      (row) => showVersion({ ...row, created_by: row.updated_by, created_at: row.updated_at }),
+    );
+  }
+
+  /** Newest first. */
+  async versions(tenantId: string, name: string, query: PageQuery): Promise<Page<PublishedVersion>> {
+    if (query.cursor !== undefined && !/^\d{1,9}$/.test(query.cursor)) {
+      throw invalidField('/cursor', 'This is not a `next_cursor` of this list.');
+    }
+    const before = query.cursor === undefined ? undefined : Number(query.cursor);
+    const rows = await this.db.prisma.publishedVersion.findMany({
+      where: { ...this.keyOf(tenantId, name), version: { lt: before } },
+      omit: { definition: true },
+      orderBy: { version: 'desc' },
+      take: rowsFor(query),
+    });
+    if (rows.length === 0 && before === undefined) throw notFound(this.kind, name);
+    return toPage(rows, query, (row) => String(row.version), showVersion);
+  }
+
+  /** Removes every version, so that calls pinned to one fail rather than run. */
+  delete(author: Author, name: string): Promise<void> {
+    const where = this.keyOf(author.tenant.id, name);
+    return changeConfig(this.db, author, async ({ tx, record }) => {
+      const { count } = await tx.publishedVersion.deleteMany({ where });
+      if (count === 0) throw notFound(this.kind, name);
+      await tx.published.updateMany({ where, data: { deleted_at: new Date() } });
+      record({ type: `${this.kind}.deleted`, id: name });
+    });
+  }
+
+  private keyOf(tenantId: string, name: string): { tenant_id: string; kind: string; name: string } {
+    return { tenant_id: tenantId, kind: this.kind, name };
+  }
+
+  private findRow(tx: Transaction, tenantId: string, ref: Ref): Promise<Rows.PublishedVersion | null> {
+    return tx.publishedVersion.findFirst({
+      where: { ...this.keyOf(tenantId, ref.name), version: ref.version },
+      orderBy: { version: 'desc' },
+    });
+  }
+
+  private show(row: Rows.PublishedVersion): Definition & PublishedVersion {
+    return { ...showVersion(row), ...parseStored<Definition>(row.definition) };
+  }
+}
+
+function showVersion(row: VersionRow): PublishedVersion {
+  const [namespace = '', name = ''] = row.name.split('/');
+  const { version, created_by, created_at } = row;
+  return { namespace, name, version, ref: formatRef(row), created_by, created_at: created_at.toISOString() };
+}
