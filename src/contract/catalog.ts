@@ -1,0 +1,50 @@
+import { type Static, Type } from '@sinclair/typebox';
+import { anyObject, choice, closed, label, named } from './shapes.js';
+
+export const FORMATS = ['openai-chat', 'openai-responses', 'anthropic', 'gemini', 'mcp'] as const;
+
+export const Format = named('Format', choice(FORMATS, { description: "A model provider's wire format." }));
+export type Format = Static<typeof Format>;
+
+const narrowing = {
+  select: Type.Optional(Type.String({ description: 'A selector, its terms separated by commas.' })),
+  session_id: Type.Optional(label({ description: "Applies the session's tools, rules and activations." })),
+};
+
+export const CatalogQuery = closed({
+  format: Format,
+  strict: Type.Optional(
+    Type.Boolean({ description: "Rewrites schemas for OpenAI's or Anthropic's strict mode." }),
+  ),
+  ...narrowing,
+});
+export type CatalogQuery = Static<typeof CatalogQuery>;
+
+export const Catalog = named(
+  'Catalog',
+  Type.Object({
+    tools: Type.Array(anyObject(), { description: "Goes into the provider's request as it is." }),
+    warnings: Type.Array(Type.String(), { description: 'What the provider could not be told exactly.' }),
+  }),
+);
+export type Catalog = Static<typeof Catalog>;
+
+export const SearchQuery = closed({
+  q: Type.String({ minLength: 1, description: "Keywords, or the user's whole question." }),
+  limit: Type.Optional(Type.Integer({ minimum: 1, maximum: 500, default: 10 })),
+  ...narrowing,
+});
+export type SearchQuery = Static<typeof SearchQuery>;
+
+export const SearchHit = named(
+  'SearchHit',
+  Type.Object({
+    name: Type.String(),
+    description: Type.String(),
+    score: Type.Number({ description: 'Higher is better. Comparable within one answer only.' }),
+  }),
+);
+export type SearchHit = Static<typeof SearchHit>;
+
+export const SearchHits = named('SearchHits', Type.Object({ data: Type.Array(SearchHit) }));
+export type SearchHits = Static<typeof SearchHits>;

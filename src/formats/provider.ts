@@ -1,0 +1,64 @@
+import type { Call } from '../contract/calls.js';
+import type { Risk } from '../contract/policy.js';
+import { type JsonObject, type JsonValue, stringifyJson } from '../json/index.js';
+
+/** A tool as a model is to be offered it. */
+export interface ExportableTool {
+  name: string;
+  displayName: string | null;
+  description: string;
+  risk: Risk;
+  idempotent: boolean;
+  inputSchema: JsonObject;
+  outputSchema?: JsonObject;
+}
+
+/** One call as a model wrote it. Nothing in it has been checked. */
+export interface CallRequest {
+  /** A name or an alias. */
+  tool: string;
+  /** An object, or whatever text the model wrote. */
+  arguments: JsonValue | undefined;
+  providerCallId?: string;
+}
+
+/** What a result must repeat of the call that it answers. */
+export type CallAddress = Pick<CallRequest, 'tool' | 'providerCallId'>;
+
+export type Warn = (warning: string) => void;
+
+/** Returns the schema for strict mode. It throws `NotStrict` when there is none. */
+export type StrictRewrite = (schema: JsonObject, warn: Warn) => JsonObject;
+
+/** All that differs between one provider's wire format and another's. */
+export interface Provider {
+  /** How many tools it takes in one request. */
+  maxTools?: number;
+  /** Fits a portable schema to this provider's own restrictions. */
+  fitSchema?(schema: JsonObject, warn: Warn): JsonObject;
+  /** Starts one request's strict rewrites, which may share limits. Absent if it has no strict mode. */
+  startStrict?(): StrictRewrite;
+  /** `tool` already has its alias and its final schema. */
+  define(tool: ExportableTool, strict: boolean): JsonObject;
+  /** Turns the definitions into the request's `tools`, where that is not simply their list. */
+  wrap?(definitions: JsonObject[]): JsonObject[];
+  /** Null for an item that is not a tool call. */
+  readCall(item: JsonObject): CallRequest | null;
+  writeResult(address: CallAddress, call: Call): JsonObject;
+}
+
+/** A call with a missing or odd name is still a call: it gets the answer that the tool is unknown. */
+export function callRequest(
+  id: JsonValue | undefined,
+  name: JsonValue | undefined,
+  args: JsonValue | undefined,
+): CallRequest {
+  const request = { tool: asText(name) ?? '', arguments: args ?? undefined };
+  const providerCallId = asText(id);
+  return providerCallId === undefined ? request : { ...request, providerCallId };
+}
+
+function asText(value: JsonValue | undefined): string | undefined {
+  if (value === undefined || value === null) return undefined;
+  return typeof value === 'string' ? value : stringifyJson(value);
+}

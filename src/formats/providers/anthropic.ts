@@ -1,0 +1,21 @@
+import { describeCall } from '../describe-call.js';
+import { callRequest, type Provider } from '../provider.js';
+import { startAnthropicStrict } from '../schemas/anthropic-strict.js';
+import { escapeArgumentNames, restoreArgumentNames } from '../schemas/argument-names.js';
+
+export const anthropic: Provider = {
+  fitSchema: escapeArgumentNames,
+  startStrict: startAnthropicStrict,
+  define: ({ name, description, inputSchema }, strict) => ({
+    name,
+    description,
+    input_schema: inputSchema,
+    ...(strict && { strict }),
+  }),
+  readCall: (item) =>
+    item.type === 'tool_use' ? callRequest(item.id, item.name, restoreArgumentNames(item.input)) : null,
+  writeResult({ providerCallId }, call) {
+    const { text, isError } = describeCall(call);
+    return { type: 'tool_result', tool_use_id: providerCallId ?? call.id, content: text, is_error: isError };
+  },
+};

@@ -1,0 +1,53 @@
+import { isJsonObject, type JsonObject } from '../../json/index.js';
+import { describeCall } from '../describe-call.js';
+import { callRequest, type Provider } from '../provider.js';
+import { asMcpResult, resultOf } from '../result-text.js';
+import { withLocalReferences } from '../schemas/references.js';
+
+export const mcp: Provider = {
+  define: ({ name, displayName, description, inputSchema, outputSchema, risk, idempotent }) => ({
+    name,
+    ...(displayName !== null && { title: displayName }),
+    description,
+    inputSchema: withObjectProperties(inputSchema),
+    // Hosts refuse the whole list over one output schema that is not an object's.
+    ...(outputSchema?.type === 'object' && {
+      outputSchema: withObjectProperties(withLocalReferences(outputSchema, () => {})),
+    }),
+    annotations: {
+      readOnlyHint: risk === 'safe' && idempotent,
+      destructiveHint: risk !== 'safe',
+      idempotentHint: idempotent,
+    },
+  }),
+  readCall: (item) =>
+    item.name !== undefined && item.type === undefined
+      ? callRequest(item.id, item.name, item.arguments)
+      : null,
+  writeResult(_address, call) {
+    const { text, isError, cut } = describeCall(call);
+    const result = resultOf(call);
+    const upstream = asMcpResult(result);
+    const structured = upstream ? upstream.structuredContent : result;
+    const media = upstream?.content.filter((block) => block.type !== 'text') ?? [];
+    const verbatim = upstream && !cut && !call.edited && call.warnings.length === 0 && !isError;
+    return {
+      content: verbatim ? upstream.content : [{ type: 'text', text }, ...media.filter(isPlayable)],
+      ...(isJsonObject(structured) && !cut && !isError && { structuredContent: structured }),
+      isError,
+    };
+  },
+};
+
+function isPlayable(block: JsonObject): boolean {
+  return block.type === 'image' || block.type === 'audio';
+}
+
+/** MCP's own schema wants each top-level property to be an object, so `true` is spelled `{}`. */
+function withObjectProperties(schema: JsonObject): JsonObject {
+  if (!isJsonObject(schema.properties)) return schema;
+  const properties = Object.entries(schema.properties)
+    .filter(([, property]) => property !== false)
+    .map(([name, property]) => [name, property === true ? {} : property]);
+  return { ...schema, properties: Object.fromEntries(properties) };
+}

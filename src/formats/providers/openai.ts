@@ -1,0 +1,42 @@
+import { isJsonObject } from '../../json/index.js';
+import { describeCall } from '../describe-call.js';
+import { callRequest, type Provider } from '../provider.js';
+import { toOpenAiStrict } from '../schemas/openai-strict.js';
+
+const MAX_TOOLS = 128;
+
+export const openAiChat: Provider = {
+  maxTools: MAX_TOOLS,
+  startStrict: () => toOpenAiStrict,
+  define: ({ name, description, inputSchema }, strict) => ({
+    type: 'function',
+    function: { name, description, parameters: inputSchema, ...(strict && { strict }) },
+  }),
+  readCall: ({ id, function: called }) =>
+    isJsonObject(called) ? callRequest(id, called.name, called.arguments) : null,
+  writeResult: ({ providerCallId }, call) => ({
+    role: 'tool',
+    tool_call_id: providerCallId ?? call.id,
+    content: describeCall(call).text,
+  }),
+};
+
+export const openAiResponses: Provider = {
+  maxTools: MAX_TOOLS,
+  startStrict: () => toOpenAiStrict,
+  // Without `strict: false`, this API turns strict mode on and makes every argument required.
+  define: ({ name, description, inputSchema }, strict) => ({
+    type: 'function',
+    name,
+    description,
+    parameters: inputSchema,
+    strict,
+  }),
+  readCall: (item) =>
+    item.type === 'function_call' ? callRequest(item.call_id, item.name, item.arguments) : null,
+  writeResult: ({ providerCallId }, call) => ({
+    type: 'function_call_output',
+    call_id: providerCallId ?? call.id,
+    output: describeCall(call).text,
+  }),
+};

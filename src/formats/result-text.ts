@@ -1,0 +1,74 @@
+import type { Call } from '../contract/calls.js';
+import {
+  isJsonObject,
+  type JsonObject,
+  JsonText,
+  type JsonValue,
+  parseStored,
+  stringifyJson,
+} from '../json/index.js';
+
+interface McpResult {
+  content: JsonObject[];
+  structuredContent?: JsonValue;
+}
+
+const MCP_RESULT_KEYS = new Set(['content', 'structuredContent', 'isError', 'resultType', '_meta']);
+const MCP_BLOCK_FIELDS = new Map([
+  ['text', 'text'],
+  ['image', 'data'],
+  ['audio', 'data'],
+  ['resource', 'resource'],
+  ['resource_link', 'uri'],
+]);
+
+export function resultOf({ result }: Pick<Call, 'result'>): JsonValue {
+  return result instanceof JsonText ? parseStored(result.text) : ((result ?? null) as JsonValue);
+}
+
+/** The whole of a result as a model reads it: text as it is, MCP content block by block, the rest as JSON. */
+export function resultText(call: Pick<Call, 'result'>): string {
+  const result = resultOf(call);
+  if (typeof result === 'string') return result;
+  const mcp = asMcpResult(result);
+  if (!mcp) return stringifyJson(result);
+  const blocks = mcp.content.map(blockText);
+  // Servers repeat their structured content in a text block, when they send one.
+  if (mcp.structuredContent !== undefined && !mcp.content.some((block) => block.type === 'text')) {
+    blocks.push(stringifyJson(mcp.structuredContent));
+  }
+  return blocks.join('\n\n');
+}
+
+export function asMcpResult(result: JsonValue): McpResult | null {
+  if (!isJsonObject(result) || !Object.keys(result).every((key) => MCP_RESULT_KEYS.has(key))) return null;
+  const { content, structuredContent } = result;
+  if (!Array.isArray(content) || !content.every(isMcpBlock)) return null;
+  return content.length > 0 || structuredContent !== undefined ? { content, structuredContent } : null;
+}
+
+/** At most `length` code units from `start`. It never ends inside a character, which providers refuse. */
+export function sliceText(text: string, start: number, length: number): string {
+  const end = start + length;
+  const splitsPair = (text.codePointAt(end - 1) ?? 0) > 0xffff;
+  return text.slice(start, splitsPair ? (length > 1 ? end - 1 : end + 1) : end);
+}
+
+function isMcpBlock(block: JsonValue): block is JsonObject {
+  if (!isJsonObject(block) || typeof block.type !== 'string') return false;
+  const field = MCP_BLOCK_FIELDS.get(block.type);
+  if (field === undefined) return false;
+  return field === 'resource' ? isJsonObject(block.resource) : typeof block[field] === 'string';
+}
+
+function blockText(block: JsonObject): string {
+  const { type, text, resource } = block;
+  if (typeof text === 'string' && type === 'text') return text;
+  const described = isJsonObject(resource) ? resource : block;
+  const facts = [described.name, described.uri, described.mimeType].filter(
+    (fact) => typeof fact === 'string',
+  );
+  const heading = `${type === 'resource_link' ? 'link' : type}: ${facts.join(', ')}`;
+  if (typeof described.text === 'string') return `[${heading}]\n${described.text}`;
+  return type === 'resource_link' ? `[${heading}]` : `[${heading}; not shown]`;
+}

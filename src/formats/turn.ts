@@ -1,0 +1,27 @@
+import type { Call } from '../contract/calls.js';
+import type { Format } from '../contract/catalog.js';
+import { isJsonObject, type JsonObject } from '../json/index.js';
+import type { CallAddress, CallRequest } from './provider.js';
+import { PROVIDERS } from './providers/index.js';
+
+/** The tool calls in a provider's own array. Text, reasoning and the provider's own tools are skipped. */
+export function readCalls(format: Format, items: readonly unknown[]): CallRequest[] {
+  return items.filter(isJsonObject).flatMap((item) => PROVIDERS[format].readCall(item) ?? []);
+}
+
+export function writeResult(format: Format, request: CallAddress, call: Call): JsonObject {
+  return PROVIDERS[format].writeResult(request, call);
+}
+
+/** One result for each call, in order. `calls[i]` answers `requests[i]`. */
+export function writeResults(
+  format: Format,
+  requests: readonly CallAddress[],
+  calls: readonly Call[],
+): JsonObject[] {
+  return requests.map((request, index) => {
+    const call = calls[index];
+    if (call === undefined) throw new RangeError(`No call answers request ${index}`);
+    return writeResult(format, request, call);
+  });
+}
