@@ -1,0 +1,69 @@
+import type { Dispatcher } from 'undici';
+import { EgressError, type OutboundRequest } from './egress.js';
+import { Exchange, type StreamedReply } from './exchange.js';
+import { sendFollowing } from './redirects.js';
+
+const BODILESS_STATUSES = new Set([204, 205, 304]);
+
+/** A `fetch` that rejects with an `EgressError`, and whose body fails with one past `maxBytes`. */
+export function createFetcher(
+  dispatcher: () => Dispatcher,
+  { timeoutMs, maxBytes }: Pick<OutboundRequest, 'timeoutMs' | 'maxBytes'>,
+): typeof fetch {
+  return async (input, init) => {
+    const request = new Request(input, init);
+    const url = new URL(request.url);
+    const body = request.body ? new Uint8Array(await request.arrayBuffer()) : undefined;
+    // The copy that `Request` makes of a signal stops following it once the request is collected.
+    const signal = init?.signal ?? (input instanceof Request ? input.signal : undefined);
+    const exchange = new Exchange({ url, timeoutMs, signal });
+    try {
+      const reply = await sendFollowing(exchange, dispatcher(), {
+        url,
+        method: request.method,
+        headers: Object.fromEntries(request.headers),
+        body,
+        manualRedirect: request.redirect !== 'follow',
+      });
+      reply.body.once('close', () => exchange.finish());
+      return toResponse(reply, exchange, maxBytes);
+    } catch (error) {
+      exchange.finish();
+      throw exchange.explain(error);
+    }
+  };
+}
+
+function toResponse(reply: StreamedReply, exchange: Exchange, maxBytes: number): Response {
+  const { status, headers, url } = reply;
+  if (status > 599) {
+    reply.body.destroy();
+    throw new EgressError('connection', true, `${url.host} answered with the unknown status ${status}.`);
+  }
+  const bodiless = BODILESS_STATUSES.has(status);
+  if (bodiless) reply.body.resume();
+  const response = new Response(bodiless ? null : cappedBody(reply, exchange, maxBytes), { status, headers });
+  return Object.defineProperty(response, 'url', { value: url.href });
+}
+
+function cappedBody({ body, url }: StreamedReply, exchange: Exchange, maxBytes: number): ReadableStream {
+  const chunks: AsyncIterator<Buffer> = body[Symbol.asyncIterator]();
+  let bytes = 0;
+  return new ReadableStream({
+    async pull(controller): Promise<void> {
+      try {
+        const { done, value } = await chunks.next();
+        if (done) return controller.close();
+        bytes += value.length;
+        if (bytes > maxBytes) {
+          throw new EgressError('invalid', true, `The reply from ${url.host} is over ${maxBytes} bytes.`);
+        }
+        controller.enqueue(value);
+      } catch (error) {
+        body.destroy();
+        throw exchange.explain(error);
+      }
+    },
+    cancel: () => void body.destroy(),
+  });
+}
