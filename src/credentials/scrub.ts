@@ -1,0 +1,70 @@
+// Removes secrets from whatever comes back: raw, JSON-escaped, URL-encoded, HTML-escaped or in base64.
+import { findSpellings, type Span, spellingsOf } from './find-secrets.js';
+
+export const REDACTED = '[redacted]';
+
+/** One UTF-16 unit takes nine characters when URL-encoded, and more when that is escaped again. */
+const LONGEST_ESCAPE = 16;
+
+export function scrubText(text: string, secrets: Iterable<string>): string {
+  return redact(text, spellingsOf(secrets));
+}
+
+/** For text that was cut short: its end may be the start of a secret, so that much more is dropped. */
+export function scrubCutText(text: string, secrets: Iterable<string>): string {
+  const all = [...secrets];
+  const scrubbed = scrubText(text, all);
+  const doubtful = LONGEST_ESCAPE * Math.max(0, ...all.map((secret) => secret.length));
+  return scrubbed.slice(0, Math.max(0, scrubbed.length - doubtful));
+}
+
+export function scrubBytes(bytes: Buffer, secrets: Iterable<string>, cut = false): Buffer {
+  const asBytes = [...secrets].flatMap((secret) => [secret, Buffer.from(secret).toString('latin1')]);
+  if (asBytes.length === 0) return bytes;
+  return Buffer.from((cut ? scrubCutText : scrubText)(bytes.toString('latin1'), asBytes), 'latin1');
+}
+
+/** Rewrites only the strings, keys and numbers that hold a secret. Such a number becomes a string. */
+export function scrubJson(json: string, secrets: Iterable<string>): string {
+  const spellings = spellingsOf(secrets);
+  const found = findSpellings(json, spellings).values();
+  let secret = found.next().value;
+  let scrubbed = '';
+  let copied = 0;
+  for (const { start, end } of secret ? scalarsOf(json) : []) {
+    while (secret && secret.end <= start) secret = found.next().value;
+    if (!secret) break;
+    if (secret.start >= end) continue;
+    const token = json.slice(start, end);
+    const text: string = token.startsWith('"') ? JSON.parse(token) : token;
+    // A secret that is itself JSON may come back as structure, with whole scalars inside it.
+    const clean = secret.start <= start && secret.end >= end ? REDACTED : redact(text, spellings);
+    if (clean === text) continue;
+    scrubbed += json.slice(copied, start) + JSON.stringify(clean);
+    copied = end;
+  }
+  return scrubbed + json.slice(copied);
+}
+
+function redact(text: string, spellings: readonly string[]): string {
+  let scrubbed = '';
+  let copied = 0;
+  for (const { start, end } of findSpellings(text, spellings)) {
+    scrubbed += text.slice(copied, start) + REDACTED;
+    copied = end;
+  }
+  return scrubbed + text.slice(copied);
+}
+
+/** The strings and numbers of well-formed JSON text. */
+function* scalarsOf(json: string): Generator<Span> {
+  const scalar = /"|-?\d[\d.eE+-]*/g;
+  for (let match = scalar.exec(json); match; match = scalar.exec(json)) {
+    if (match[0] === '"') {
+      let index = scalar.lastIndex;
+      while (index < json.length && json[index] !== '"') index += json[index] === '\\' ? 2 : 1;
+      scalar.lastIndex = index + 1;
+    }
+    yield { start: match.index, end: scalar.lastIndex };
+  }
+}
