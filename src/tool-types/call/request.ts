@@ -1,0 +1,111 @@
+// Turns a call's arguments into its request. The preview and the real request are both built here.
+import type { CallConfig, CallParameter } from '../../contract/tool-configs/call.js';
+import { getOwn, isJsonObject, setOwn } from '../../json/index.js';
+import { addCookie } from '../http/auth.js';
+import { escapeHeader, escapeUrl, escapeUrlKeepingReserved } from '../http/escape.js';
+import type { HttpRequest, RequestBody } from '../http/http-tool.js';
+import { joinPairs, type Pair, writeInline, writePairs } from '../http/styles.js';
+import { fillTarget, splitUrl, UnfitArgument } from '../http/templates.js';
+import type { FrozenCall } from '../tool-type.js';
+import { bodyOfFields, type Field, jsonBody, rawBody } from './body.js';
+
+type Call = Pick<FrozenCall<CallConfig>, 'id' | 'config' | 'arguments' | 'context'>;
+
+const QUERY_METHODS = new Set(['GET', 'HEAD', 'DELETE']);
+
+/** It throws an `UnfitArgument` for a value that has no safe place in the request. */
+export function buildRequest(call: Call, secret: (name: string) => string): HttpRequest {
+  const { config } = call;
+  const { method = 'POST', parameters = {} } = config;
+  const { url, headers, used } = fillTarget(config, { ...call, secret, parameters });
+  const bodyTakesRest = !QUERY_METHODS.has(method) && config.body !== 'none' && !config.body_argument;
+
+  const fields: Record<CallParameter['in'], Field[]> = {
+    path: [],
+    query: [],
+    header: [],
+    cookie: [],
+    body: [],
+  };
+  for (const [argument, value] of Object.entries(call.arguments)) {
+    const writing = getOwn(parameters, argument);
+    if (argument === config.body_argument || (used.has(argument) && !writing)) continue;
+    const place = writing?.in ?? (bodyTakesRest ? 'body' : 'query');
+    fields[place].push({ argument, name: writing?.name ?? argument, value, writing: writing ?? {} });
+  }
+
+  for (const { name, value, writing } of fields.header) {
+    if (value !== null) setOwn(headers, name.toLowerCase(), writeInline(value, writing, escapeHeader));
+  }
+  const cookies = pairsOf(fields.cookie, () => configuredCookies(config));
+  if (cookies.length > 0) addCookie(headers, joinPairs(cookies, '; '));
+  const query = pairsOf(fields.query, () => configuredQuery(config));
+  if (query.length > 0) url.search += `${url.search ? '&' : ''}${joinPairs(query)}`;
+
+  return { method, url, headers, body: bodyOf(call, fields.body, bodyTakesRest) };
+}
+
+/** Most servers take the last of two values, so an argument may not repeat a name that the config sets. */
+function pairsOf(fields: Field[], configured: () => Set<string | undefined>): Pair[] {
+  if (fields.length === 0) return [];
+  const taken = configured();
+  return fields.flatMap(({ argument, name, value, writing }) => {
+    const pairs = writePairs(
+      name,
+      value,
+      writing,
+      writing.allow_reserved ? escapeUrlKeepingReserved : escapeUrl,
+    );
+    for (const [written] of pairs) {
+      const key = decodeURIComponent(written).toLowerCase();
+      if (taken.has(key) || taken.has(key.split('[', 1)[0])) {
+        throw new UnfitArgument(argument, `The tool sets "${key}" itself, so no argument can.`);
+      }
+    }
+    return pairs;
+  });
+}
+
+function configuredQuery({ url, auth }: CallConfig): Set<string | undefined> {
+  const names = [...new URLSearchParams(splitUrl(url).query).keys(), auth?.query];
+  return new Set(names.map((name) => name?.toLowerCase()));
+}
+
+function configuredCookies({ headers = {}, auth }: CallConfig): Set<string | undefined> {
+  const [, cookies = ''] = Object.entries(headers).find(([name]) => name.toLowerCase() === 'cookie') ?? [];
+  const names = [...cookies.split(';').map((cookie) => cookie.split('=', 1)[0]), auth?.cookie];
+  return new Set(names.map((name) => name?.trim().toLowerCase() || undefined));
+}
+
+function bodyOf(call: Call, fields: Field[], sentWhenEmpty: boolean): RequestBody | undefined {
+  const { config } = call;
+  const argument = config.body_argument;
+  if (argument === undefined) {
+    checkDistinct(fields);
+    return fields.length > 0 || sentWhenEmpty ? bodyOfFields(config, fields, call.id) : undefined;
+  }
+  const value = getOwn(call.arguments, argument);
+  if (value === undefined) return undefined;
+  if (config.body === 'raw') return rawBody(argument, value, config.content_type);
+  if (config.body !== 'form' && config.body !== 'multipart') return jsonBody(value, config.content_type);
+  if (!isJsonObject(value)) throw new UnfitArgument(argument, 'The body of a form must be an object.');
+  const members = Object.entries(value).map(([name, member]) => ({
+    argument,
+    name,
+    value: member,
+    writing: {},
+  }));
+  return bodyOfFields(config, members, call.id);
+}
+
+/** An undeclared argument must not stand in for one that was renamed, validated and perhaps fixed. */
+function checkDistinct(fields: Field[]): void {
+  const seen = new Map<string, string>();
+  for (const { argument, name } of fields) {
+    const other = seen.get(name);
+    if (other !== undefined) {
+      throw new UnfitArgument(argument, `"${argument}" and "${other}" would both be sent as "${name}".`);
+    }
+    seen.set(name, argument);
+  }
+}

@@ -1,0 +1,102 @@
+// What the `call` and `webhook` types share: one request, previewed or sent.
+import { CallFailure } from '../../contract/call-error.js';
+import type { Preview } from '../../contract/calls.js';
+import { LIMITS } from '../../contract/limits.js';
+import type { FieldError } from '../../contract/problem.js';
+import { EgressError, type OutboundResponse } from '../../egress/egress.js';
+import type { JsonObject } from '../../json/index.js';
+import type { Platform } from '../../tenants/platform.js';
+import type { Outcome, Resolved, Step } from '../tool-type.js';
+import { type Addressed, authenticate, maskAuth } from './auth.js';
+import type { Target } from './check-target.js';
+import { failureOfEgress, failureOfResponse, isSuccess } from './failures.js';
+import { readReferencedSecrets } from './secret-references.js';
+import { splitUrl, UnfitArgument } from './templates.js';
+
+export interface RequestBody {
+  contentType: string;
+  content: string | Uint8Array;
+  /** The body as a reviewer reads it. */
+  show(): string;
+}
+
+export interface HttpRequest extends Addressed {
+  method: string;
+  body?: RequestBody;
+}
+
+/** Builds the request, given the value of each secret that its templates name. */
+type Build = (secret: (name: string) => string) => HttpRequest | Promise<HttpRequest>;
+
+export function resolveSchemas(config: { input_schema?: object; output_schema?: object }): Promise<Resolved> {
+  return Promise.resolve({
+    inputSchema: (config.input_schema ?? { type: 'object' }) as JsonObject,
+    outputSchema: config.output_schema as JsonObject | undefined,
+  });
+}
+
+/** What keeps a request from being built. */
+export function unfitArguments(build: () => unknown): FieldError[] {
+  try {
+    build();
+    return [];
+  } catch (error) {
+    if (error instanceof UnfitArgument) return [{ pointer: error.pointer, detail: error.message }];
+    throw error;
+  }
+}
+
+/** Shows a request that was built with masks in place of its secrets. */
+export function previewRequest(request: HttpRequest, callId: string, { auth }: Target): Preview {
+  maskAuth(request, auth);
+  const headers = Object.entries(headersOf(request, callId)).map(
+    ([name, value]) => `${name.replace(/\b[a-z]/g, (letter) => letter.toUpperCase())}: ${value}`,
+  );
+  const body = request.body ? ['', request.body.show()] : [];
+  return { kind: 'http', text: [`${request.method} ${request.url.href}`, ...headers, ...body].join('\n') };
+}
+
+/** Sends the step's request with its credentials. `accept` turns a successful reply into the outcome. */
+export async function sendRequest(
+  platform: Platform,
+  step: Step<Target>,
+  build: Build,
+  accept: (response: OutboundResponse) => Outcome,
+): Promise<Outcome> {
+  const { call, tenant, secrets } = step;
+  const { url, headers = {}, auth } = call.config;
+  try {
+    const origin = new URL(splitUrl(url).origin);
+    const request = await build(
+      await readReferencedSecrets([url, ...Object.values(headers)], secrets, origin),
+    );
+    await authenticate(request, auth, { platform, tenant, secrets });
+    if (step.traceparent) request.headers.traceparent ??= step.traceparent;
+    const response = await platform.egress.request({
+      url: request.url,
+      method: request.method,
+      headers: headersOf(request, call.id),
+      body: request.body?.content,
+      timeoutMs: step.timeoutMs,
+      maxBytes: LIMITS.storedResultBytes,
+      tenantAllow: tenant.limits.egress_allow,
+      signal: step.signal,
+    });
+    // A 303 says that the work is done and where to look. Calling it a failure would invite a repeat.
+    const done = isSuccess(response.status) || response.status === 303;
+    return done ? accept(response) : failureOfResponse(response, secrets.revealed);
+  } catch (error) {
+    if (error instanceof EgressError) return failureOfEgress(error);
+    if (error instanceof CallFailure) return { kind: 'failure', delivery: 'invalid', error: error.error };
+    throw error;
+  }
+}
+
+function headersOf({ headers, body }: HttpRequest, callId: string): Record<string, string> {
+  return {
+    accept: 'application/json, */*;q=0.8',
+    ...(body && { 'content-type': body.contentType }),
+    'idempotency-key': callId,
+    ...headers,
+  };
+}

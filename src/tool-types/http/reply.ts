@@ -1,0 +1,67 @@
+// What a target's reply is worth as a value.
+import { isUtf8 } from 'node:buffer';
+import { LIMITS } from '../../contract/limits.js';
+import { scrubBytes, scrubCutText } from '../../credentials/scrub.js';
+import type { OutboundResponse } from '../../egress/egress.js';
+import { JsonSyntaxError, type JsonValue, parseJson } from '../../json/index.js';
+import type { Result } from '../tool-type.js';
+import { isJsonType, isTextType } from './media-types.js';
+
+/** As much as fits in a stored result once it is base64, with room for the content type. */
+const MAX_BINARY_BYTES = (LIMITS.storedResultBytes / 4) * 3 - 16 * 1024;
+
+/**
+ * JSON is a value, text is a string, and anything else is `{content_type, base64}`. It scrubs only what the
+ * engine could not afterwards: bytes before they are encoded, and a secret that a cut has split.
+ */
+export function resultOf(response: OutboundResponse, secrets: ReadonlySet<string>): Result {
+  const { body, headers, truncated } = response;
+  const contentType = headers['content-type'];
+  if (body.length === 0) return result(null);
+  if (!(contentType ? isTextType(contentType) : isUtf8(body))) return binaryResult(response, secrets);
+
+  const text = textOf(response);
+  if (truncated) return result(scrubCutText(text, secrets), cutWarning(body.length));
+  if (contentType && !isJsonType(contentType)) return result(text);
+  try {
+    return result(parseJson(text));
+  } catch (error) {
+    if (!(error instanceof JsonSyntaxError)) throw error;
+    return result(
+      text,
+      contentType && `The reply is not usable JSON (${error.message}), so it is kept as text.`,
+    );
+  }
+}
+
+/** The body in the character set that its byte order mark or its content type names, or else as UTF-8. */
+export function textOf({ body, headers }: Pick<OutboundResponse, 'body' | 'headers'>): string {
+  const marked = { fffe: 'utf-16le', feff: 'utf-16be', efbb: 'utf-8' }[body.toString('hex', 0, 2)];
+  const charset = marked ?? /charset="?([\w-]+)/i.exec(headers['content-type'] ?? '')?.[1];
+  if (!marked && (charset === undefined || /^utf-?8$/i.test(charset))) return body.toString();
+  try {
+    return new TextDecoder(charset).decode(body);
+  } catch {
+    return body.toString();
+  }
+}
+
+function binaryResult({ body, headers, truncated }: OutboundResponse, secrets: ReadonlySet<string>): Result {
+  const bytes = scrubBytes(body, secrets, truncated);
+  const value = {
+    content_type: headers['content-type'] ?? 'application/octet-stream',
+    base64: bytes.toString('base64', 0, MAX_BINARY_BYTES),
+  };
+  return result(
+    value,
+    truncated || bytes.length > MAX_BINARY_BYTES ? cutWarning(MAX_BINARY_BYTES) : undefined,
+  );
+}
+
+function cutWarning(bytes: number): string {
+  return `The reply is longer than ${bytes} bytes, so only its beginning is kept.`;
+}
+
+function result(value: JsonValue, warning?: string): Result {
+  return warning ? { kind: 'result', value, warnings: [warning] } : { kind: 'result', value };
+}

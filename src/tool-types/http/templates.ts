@@ -1,0 +1,134 @@
+// Fills `{{args.x}}`, `{{context.x}}` and `${{secrets.NAME}}` into a URL and headers. Each template is read
+// once, so a value that looks like a placeholder stays text.
+import { CallFailure } from '../../contract/call-error.js';
+import type { CallParameter } from '../../contract/tool-configs/call.js';
+import {
+  getOwn,
+  isJsonObject,
+  type JsonObject,
+  type JsonValue,
+  pointerTo,
+  setOwn,
+} from '../../json/index.js';
+import { escapeHeader, escapeUrl } from './escape.js';
+import { SECRET_REFERENCE } from './secret-references.js';
+import { writeInline } from './styles.js';
+
+export const PLACEHOLDER = new RegExp(
+  `${SECRET_REFERENCE.source}|${/\{\{\s*(args|context)\.([^{}\s/?#&=]+)\s*\}\}/.source}`,
+  'g',
+);
+
+/** An argument, or the context, that cannot be written into the request. */
+export class UnfitArgument extends CallFailure {
+  readonly pointer: string;
+
+  constructor(argument: string | undefined, message: string) {
+    super('validation', message);
+    this.pointer = argument === undefined ? '' : pointerTo('', argument);
+  }
+}
+
+export interface TemplateValues {
+  arguments: JsonObject;
+  context: JsonObject;
+  secret(name: string): string;
+  parameters?: Record<string, CallParameter>;
+}
+
+export interface FilledTarget {
+  url: URL;
+  headers: Record<string, string>;
+  /** The arguments that found a place. */
+  used: Set<string>;
+}
+
+interface Filled {
+  text: string;
+  /** The last argument that the template named, and the last that it named in vain. */
+  argument?: string;
+  missing?: string;
+}
+
+export function splitUrl(template: string): { origin: string; path: string; query: string } {
+  const [, origin = '', path = '', query = ''] = /^(\w+:\/\/[^/?#]*)([^?#]*)\??([^#]*)/.exec(template) ?? [];
+  return { origin, path, query };
+}
+
+/** A query parameter or a header whose argument is absent is left out. The path needs all of its own. */
+export function fillTarget(
+  target: { url: string; headers?: Record<string, string> },
+  values: TemplateValues,
+): FilledTarget {
+  const used = new Set<string>();
+  const { origin, path, query } = splitUrl(target.url);
+  const segments = path
+    .split('/')
+    .map((segment) => checkSegment(segment, fill(segment, values, escapeUrl, used)));
+  const pairs = query
+    .split('&')
+    .map((pair) => fill(pair, values, escapeUrl, used))
+    .flatMap(({ text, missing }) => (text && missing === undefined ? [text] : []));
+
+  const headers: Record<string, string> = {};
+  for (const [name, template] of Object.entries(target.headers ?? {})) {
+    const { text, missing } = fill(template, values, escapeHeader, used);
+    if (missing === undefined) setOwn(headers, name.toLowerCase(), text);
+  }
+  const url = new URL(`${origin}${segments.join('/')}${pairs.length > 0 ? '?' : ''}${pairs.join('&')}`);
+  return { url, headers, used };
+}
+
+function fill(
+  template: string,
+  values: TemplateValues,
+  encode: (text: string) => string,
+  used: Set<string>,
+): Filled {
+  const filled: Filled = { text: template };
+  const placed: string[] = [];
+  filled.text = template.replace(
+    PLACEHOLDER,
+    (_all, secret: string | undefined, source: string, path: string) => {
+      if (secret !== undefined) return encode(values.secret(secret));
+      const value = lookUp(source === 'args' ? values.arguments : values.context, path);
+      if (source === 'context') {
+        if (value !== null) return writeInline(value, {}, encode);
+        throw new UnfitArgument(
+          undefined,
+          `This tool needs "${path}" in the call's or the session's context.`,
+        );
+      }
+      filled[value === null ? 'missing' : 'argument'] = path;
+      if (value === null) return '';
+      placed.push(path);
+      return writeInline(value, { name: path, ...getOwn(values.parameters ?? {}, path) }, encode);
+    },
+  );
+  // An argument whose template is left out has found no place yet.
+  for (const name of filled.missing === undefined ? placed : [filled.missing]) used.add(name);
+  return filled;
+}
+
+/** An empty segment, `.` or `..` would send the request to another path than the one that was configured. */
+function checkSegment(template: string, { text, argument, missing }: Filled): string {
+  if (missing !== undefined)
+    throw new UnfitArgument(missing, `The URL's path needs the argument "${missing}".`);
+  if (text === template || !/^(?:\.|%2e){0,2}$/i.test(text)) return text;
+  throw new UnfitArgument(
+    argument,
+    `${template} fills a segment of the URL's path, so it cannot be empty, "." or "..".`,
+  );
+}
+
+/** A key of that very name, or else a path of keys. Null stands for nothing found. */
+function lookUp(root: JsonObject, path: string): JsonValue {
+  let value: JsonValue | undefined = getOwn(root, path);
+  if (value !== undefined) return value;
+  value = root;
+  for (const key of path.split('.')) {
+    if (Array.isArray(value)) value = /^\d+$/.test(key) ? value[Number(key)] : undefined;
+    else value = isJsonObject(value) ? getOwn(value, key) : undefined;
+  }
+  return value ?? null;
+}
