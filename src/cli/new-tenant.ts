@@ -1,0 +1,22 @@
+import type { Command } from 'commander';
+import { existingOperatorToken } from './operator-token.js';
+import { asShell, createTenantWithKeys, savedKeys } from './serve/first-tenant.js';
+import { readSettings } from './serve/settings.js';
+
+export function define(command: Command): void {
+  command
+    .description(
+      'Make a tenant with one key of each role, and print the keys as lines for a shell to run. ' +
+        "Run it with the server's settings, or with TOOLBOOTH_URL and TOOLBOOTH_OPERATOR_TOKEN.",
+    )
+    .argument('<name>', "the tenant's name")
+    .option('--json', 'print JSON instead')
+    .action(async (name: string, { json }: { json?: boolean }) => {
+      const settings = readSettings(process.env);
+      const given = process.env.TOOLBOOTH_URL?.replace(/\/+$/, '');
+      const url = given || savedKeys(settings.dataDir)?.url || `http://127.0.0.1:${settings.port}`;
+      const made = await createTenantWithKeys(url, existingOperatorToken(settings), name);
+      const shown = { ...made, url: given || settings.publicUrl || url };
+      process.stdout.write(json ? `${JSON.stringify(shown, null, 2)}\n` : asShell(shown));
+    });
+}
