@@ -1,7 +1,8 @@
-// Builds dist/: the Prisma client, then the server. Each step is quick when its inputs are unchanged.
+// Builds dist/, from a fresh clone if need be. Each step is quick when its inputs are unchanged.
 import { spawnSync } from 'node:child_process';
 import { chmodSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
+import { installPackages } from './install.js';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 
@@ -11,6 +12,7 @@ function run(script, ...args) {
   if (status !== 0) process.exit(status ?? 1);
 }
 
+installPackages(root);
 run('scripts/generate-client.js');
 run('node_modules/typescript/bin/tsc');
 chmodSync(`${root}dist/cli/main.js`, 0o755);

@@ -8,7 +8,10 @@ interface CommandFile {
 }
 
 /** Only the file of the command that is named gets loaded, so a client command never loads the server. */
-const COMMANDS: [name: string, summary: string, load: () => Promise<CommandFile>][] = [];
+const COMMANDS: [name: string, summary: string, load: () => Promise<CommandFile>][] = [
+  ['new-tenant', 'Make a tenant with one key of each role', () => import('./new-tenant.js')],
+  ['operator-token', 'Print the operator token', () => import('./operator-token.js')],
+];
 
 async function main(args: string[]): Promise<void> {
   const { version, description } = JSON.parse(
