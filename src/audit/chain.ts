@@ -1,0 +1,43 @@
+// The format of the audit chain. The offline verifier uses it too, so it knows nothing of the database.
+import { sha256 } from '../db/digest.js';
+import { canonicalJson } from '../json/index.js';
+
+/** What precedes a tenant's first event. */
+export const FIRST_HASH = '0'.repeat(64);
+
+export const SIGNING_ALGORITHM = 'EdDSA';
+
+/** The `typ` of each kind of signature, so that neither can pass for the other. */
+export const SEAL = 'toolbooth-seal';
+export const CHECKPOINT = 'toolbooth-checkpoint';
+
+/** Says that the chain's first `events` events end in `hash`. */
+export interface Claim {
+  tenant_id: string;
+  events: number;
+  hash: string;
+}
+
+/**
+ * A seal vouches only for its own batch, from event `from` on. So a stretch that was rewritten in the
+ * database gains nothing from the honest seals that come after it.
+ */
+export interface SealClaim extends Claim {
+  from: number;
+}
+
+const ID_DIGITS = 16;
+
+export function eventId(sequence: number): string {
+  return `evt_${String(sequence).padStart(ID_DIGITS, '0')}`;
+}
+
+export function sequenceOf(id: string): number | null {
+  const sequence = /^evt_\d{16}$/.test(id) ? Number(id.slice(-ID_DIGITS)) : null;
+  return Number.isSafeInteger(sequence) ? sequence : null;
+}
+
+/** `event` is a line of an export without its `hash`, `seal` and `checkpoint`. */
+export function chainHash(previousHash: string, event: object): string {
+  return sha256(previousHash + canonicalJson(event));
+}

@@ -1,0 +1,66 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Database, Statement } from '../db/database.js';
+import { groupCommit } from '../db/group-commit.js';
+import type { Vault } from '../db/vault.js';
+import { FIRST_HASH } from './chain.js';
+import { sealEvents } from './seal.js';
+import { Signer } from './signer.js';
+
+const POLL_MS = 200;
+
+const READ_HEADS: Statement = {
+  name: 'read_chain_heads',
+  text: 'SELECT tenant_id, sequence::float8, hash FROM chain_heads WHERE tenant_id = ANY ($1::text[])',
+};
+
+/** The end of a tenant's chain. */
+export interface Head {
+  tenant_id: string;
+  sequence: number;
+  hash: string;
+}
+
+/** Where each tenant's chain ends. It has new events for a reader whose cursor is below `sequence`. */
+export async function readHeads(db: Database, tenantIds: string[]): Promise<Head[]> {
+  const rows = await db.run<Head>(READ_HEADS, [[...new Set(tenantIds)]]);
+  const heads = new Map(rows.map((head) => [head.tenant_id, head]));
+  return tenantIds.map((id) => heads.get(id) ?? { tenant_id: id, sequence: 0, hash: FIRST_HASH });
+}
+
+/** A process's way to the sealed events. All its readers share one sealing pass at a time. */
+export class EventLog {
+  readonly signer: Signer;
+  private readonly sealThenRead: (tenantId: string | null) => Promise<Head | undefined>;
+  private nextPoll: Promise<void> | undefined;
+
+  constructor(
+    readonly db: Database,
+    vault: Vault,
+  ) {
+    this.signer = new Signer(db, vault);
+    this.sealThenRead = groupCommit(async (asked: (string | null)[]) => {
+      await sealEvents(db, this.signer);
+      const tenantIds = asked.filter((id) => id !== null);
+      const heads = tenantIds.length === 0 ? [] : await readHeads(db, tenantIds);
+      return asked.map((id) => (id === null ? undefined : heads.shift()));
+    });
+  }
+
+  async seal(): Promise<void> {
+    await this.sealThenRead(null);
+  }
+
+  /** The head once everything committed so far has been sealed. */
+  async head(tenantId: string): Promise<Head> {
+    return (await this.sealThenRead(tenantId)) as Head;
+  }
+
+  /** The head a moment from now. Followers wake together, so that one query serves them all. */
+  async nextHead(tenantId: string): Promise<Head> {
+    this.nextPoll ??= sleep(POLL_MS).then(() => {
+      this.nextPoll = undefined;
+    });
+    await this.nextPoll;
+    return this.head(tenantId);
+  }
+}

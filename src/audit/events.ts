@@ -1,0 +1,150 @@
+// Reading sealed events, as far as the reader may see them.
+import type { Event, EventPage, EventQuery } from '../contract/events.js';
+import { invalidField } from '../contract/problem.js';
+import type { PageQuery } from '../contract/shapes.js';
+import type { Database, Statement } from '../db/database.js';
+import { rowsFor, toPage } from '../db/page.js';
+import { type JsonObject, parseStored } from '../json/index.js';
+import { eventId, sequenceOf } from './chain.js';
+import type { EventLog } from './event-log.js';
+
+/** Which events a reader wants and may see. What is left out does not narrow them. */
+export interface EventFilter {
+  /** Whole types, or beginnings that end in `*`. */
+  types?: string[];
+  /** Only events of the calls, batches and sessions that fit all of this. */
+  owner?: { subject?: string; runner?: string; userIds?: readonly string[]; sessionId?: string };
+}
+
+export interface EventsRead {
+  events: Event[];
+  /** The sequence number up to which all events were looked at. Read on after it. */
+  position: number;
+}
+
+/** How far one query looks, so that a filter that matches little cannot hold a connection for long. */
+const EVENTS_PER_SCAN = 20_000;
+const SCANS_PER_PAGE = 10;
+
+/** `metadata` is a payload. It is joined in here, and not sealed, so that it can be erased. */
+const EVENTS_WITH_OWNERS = `
+  SELECT event.sequence::float8 AS number, event.type, event.actor, event.data, event.at,
+         owner.subject IS NOT NULL AS has_owner, owner.metadata
+  FROM events event
+  LEFT JOIN LATERAL (
+    SELECT subject, runner, user_id, session_id, metadata FROM calls
+    WHERE event.type ^@ ANY ('{call.,approval.}') AND tenant_id = event.tenant_id AND id = event.resource_id
+    UNION ALL
+    SELECT subject, NULL, user_id, session_id, metadata FROM batches
+    WHERE event.type ^@ 'batch.' AND tenant_id = event.tenant_id AND id = event.resource_id
+    UNION ALL
+    SELECT subject, NULL, user_id, id, metadata FROM sessions
+    WHERE event.type ^@ 'session.' AND tenant_id = event.tenant_id AND id = event.resource_id
+    LIMIT 1
+  ) owner ON true`;
+
+const READ_EVENTS: Statement = {
+  name: 'read_events',
+  text: `${EVENTS_WITH_OWNERS}
+    WHERE event.tenant_id = $1 AND event.sequence > $2 AND event.sequence <= $3
+      AND ($5::text[] IS NULL OR event.type LIKE ANY ($5))
+      AND (NOT $6 OR owner.subject IS NOT NULL)
+      AND ($7::text IS NULL OR owner.subject = $7)
+      AND ($8::text IS NULL OR owner.runner = $8)
+      AND ($9::text[] IS NULL OR owner.user_id = ANY ($9))
+      AND ($10::text IS NULL OR owner.session_id = $10)
+    ORDER BY event.sequence LIMIT $4`,
+};
+
+const READ_TIMELINE: Statement = {
+  name: 'read_timeline',
+  text: `${EVENTS_WITH_OWNERS}
+    WHERE event.tenant_id = $1 AND event.resource_id = $2 AND event.sequence > $3
+      AND event.type ^@ ANY ('{call.,approval.}')
+    ORDER BY event.sequence LIMIT $4`,
+};
+
+interface EventRow {
+  number: number;
+  type: string;
+  actor: string;
+  data: string;
+  at: Date;
+  has_owner: boolean;
+  metadata: string | null;
+}
+
+/** Up to `limit` events numbered above `after`. `upTo` must not be beyond the tenant's head. */
+export async function readEvents(
+  db: Database,
+  tenantId: string,
+  { after, upTo, limit }: { after: number; upTo: number; limit: number },
+  { types, owner }: EventFilter = {},
+): Promise<EventsRead> {
+  const end = Math.min(upTo, after + EVENTS_PER_SCAN);
+  const patterns = types?.map((type) => type.replace(/[\\_%]/g, '\\$&').replace(/\*$/, '%'));
+  const ownership = [owner !== undefined, owner?.subject, owner?.runner, owner?.userIds, owner?.sessionId];
+  const rows = await db.run<EventRow>(READ_EVENTS, [tenantId, after, end, limit, patterns, ...ownership]);
+  return { events: rows.map(showEvent), position: rows[limit - 1]?.number ?? end };
+}
+
+export async function listEvents(
+  log: EventLog,
+  tenantId: string,
+  query: EventQuery,
+  owner: EventFilter['owner'],
+): Promise<EventPage> {
+  const filter = { types: parseTypes(query.type), owner };
+  const { sequence: upTo } = await log.head(tenantId);
+  const limit = rowsFor(query) - 1;
+  const data: Event[] = [];
+  let after = positionOf(query.cursor, upTo);
+  for (let scans = 0; scans < SCANS_PER_PAGE && after < upTo && data.length < limit; scans++) {
+    const read = await readEvents(log.db, tenantId, { after, upTo, limit: limit - data.length }, filter);
+    data.push(...read.events);
+    after = read.position;
+  }
+  const isIdle = data.length === 0 && after === upTo && query.cursor !== 'now';
+  return { data, next_cursor: isIdle ? null : eventId(after) };
+}
+
+/** The caller has already checked that the reader may see the call. */
+export async function listTimeline(
+  log: EventLog,
+  tenantId: string,
+  callId: string,
+  query: PageQuery,
+): Promise<EventPage> {
+  const after = positionOf(query.cursor, (await log.head(tenantId)).sequence);
+  const rows = await log.db.run<EventRow>(READ_TIMELINE, [tenantId, callId, after, rowsFor(query)]);
+  return toPage(rows, query, (row) => eventId(row.number), showEvent);
+}
+
+/** The sequence number after which a reader with this cursor goes on. */
+export function positionOf(cursor: string | undefined, head: number, pointer = '/cursor'): number {
+  if (cursor === undefined) return 0;
+  const position = cursor === 'now' ? head : sequenceOf(cursor);
+  if (position === null)
+    throw invalidField(pointer, "It must be a `next_cursor`, an event's `id`, or `now`.");
+  // Waiting for the chain to catch up would silently skip the events in between.
+  if (position > head)
+    throw invalidField(pointer, 'This tenant has no such event. Start again without a cursor.');
+  return position;
+}
+
+export function parseTypes(written: string | undefined): string[] | undefined {
+  return written?.split(',').map((untrimmed) => {
+    const type = untrimmed.trim();
+    if (/^(\*|[a-z_]+\.([a-z_.]+|[a-z_.]*\*))$/.test(type)) return type;
+    throw invalidField(
+      '/type',
+      `${JSON.stringify(type)} is not an event type. Write one like call.completed, or call.* for all of a kind.`,
+    );
+  });
+}
+
+function showEvent(row: EventRow): Event {
+  const data = parseStored<JsonObject>(row.data);
+  if (row.has_owner) data.metadata = row.metadata === null ? null : parseStored(row.metadata);
+  return { id: eventId(row.number), type: row.type, timestamp: row.at.toISOString(), actor: row.actor, data };
+}

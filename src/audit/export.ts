@@ -1,0 +1,88 @@
+// The chain as it leaves the server: exports, checkpoints, and the server's own check of it.
+import type { AuditRecord, Checkpoint, Verification } from '../contract/audit.js';
+import { invalidField } from '../contract/problem.js';
+import type { Rows, Statement } from '../db/database.js';
+import { CHECKPOINT, type Claim, eventId } from './chain.js';
+import type { EventLog, Head } from './event-log.js';
+import { openCheckpoint, verifyExport } from './verifier.js';
+
+/** Small enough that other requests get their turn between pages. */
+const PAGE_SIZE = 500;
+
+const READ_CHAIN: Statement = {
+  name: 'read_chain',
+  text: `
+    SELECT sequence::float8 AS number, type, actor, data, at, hash, seal FROM events
+    WHERE tenant_id = $1 AND sequence > $2 AND sequence <= $3 ORDER BY sequence LIMIT ${PAGE_SIZE}`,
+};
+
+type ChainRow = Pick<Rows.Event, 'type' | 'actor' | 'data' | 'at' | 'hash' | 'seal'> & { number: number };
+
+export async function takeCheckpoint(log: EventLog, tenantId: string): Promise<Checkpoint> {
+  return signHead(log, await log.head(tenantId));
+}
+
+/** JSON Lines, a page at a time, up to the last event that was committed when it was called. */
+export async function exportChain(log: EventLog, tenantId: string): Promise<AsyncIterable<string>> {
+  const checkpoint = await takeCheckpoint(log, tenantId);
+  return (async function* () {
+    for await (const lines of pagesUpTo(log, checkpoint)) yield `${lines.join('\n')}\n`;
+  })();
+}
+
+/** Checks what an export would hold. It stops early, with no useful answer, once `signal` aborts. */
+export async function verifyChain(
+  log: EventLog,
+  tenantId: string,
+  savedJws: string | undefined,
+  signal: AbortSignal,
+): Promise<Verification> {
+  const checkpoint = await takeCheckpoint(log, tenantId);
+  const jwks = await log.signer.publicKeys();
+  const saved: Claim[] = [];
+  if (savedJws !== undefined) {
+    const claim = await openCheckpoint(savedJws, jwks);
+    if (claim?.tenant_id !== tenantId) {
+      throw invalidField('/checkpoint', "It is not the `jws` of one of this tenant's checkpoints.");
+    }
+    saved.push(claim);
+  }
+  async function* lines(): AsyncIterable<string> {
+    for await (const page of pagesUpTo(log, checkpoint)) {
+      signal.throwIfAborted();
+      yield* page;
+    }
+  }
+  const { ok, events, first_bad, reason } = await verifyExport(lines(), jwks, saved);
+  const unsealed = await log.db.prisma.unsealedEvent.count({ where: { tenant_id: tenantId } });
+  return { ok, events, unsealed, first_bad, reason };
+}
+
+async function signHead(log: EventLog, { tenant_id, sequence, hash }: Head): Promise<Checkpoint> {
+  const claim = { tenant_id, events: sequence, hash, signed_at: new Date().toISOString() };
+  return { ...claim, jws: await log.signer.sign(CHECKPOINT, claim) };
+}
+
+async function* pagesUpTo(log: EventLog, checkpoint: Checkpoint): AsyncIterable<string[]> {
+  for (let after = 0; after < checkpoint.events; ) {
+    const rows = await log.db.run<ChainRow>(READ_CHAIN, [checkpoint.tenant_id, after, checkpoint.events]);
+    const last = rows.at(-1);
+    if (!last) return;
+    yield rows.map((row) => exportLine(row, checkpoint));
+    after = last.number;
+  }
+}
+
+function exportLine(row: ChainRow, checkpoint: Checkpoint): string {
+  const record: Omit<AuditRecord, 'data'> = {
+    id: eventId(row.number),
+    tenant_id: checkpoint.tenant_id,
+    type: row.type,
+    timestamp: row.at.toISOString(),
+    actor: row.actor,
+    hash: row.hash,
+    seal: row.seal ?? undefined,
+    checkpoint: row.number === checkpoint.events ? checkpoint.jws : undefined,
+  };
+  return `${JSON.stringify(record).slice(0, -1)},"data":${row.data}}`;
+}
