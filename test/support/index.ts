@@ -3,6 +3,7 @@ export * from './cleanup.js';
 export * from './cli.js';
 export * from './client.js';
 export * from './cluster.js';
+export * from './engine.js';
 export * from './postgres.js';
 export * from './redis.js';
 export * from './shared.js';
