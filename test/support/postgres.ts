@@ -1,6 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { fastScratchFolder, onCleanup } from './cleanup.js';
 
+// Many clusters share one server, each with small tables.
+const SETTINGS = { max_connections: 500, shared_buffers: '64MB', autovacuum_naptime: '1min' };
+
 /** A real PostgreSQL of the test's own, started the way `toolbooth serve` starts its embedded one. */
 export class PostgresServer {
   url = '';
@@ -11,7 +14,7 @@ export class PostgresServer {
   async start(): Promise<void> {
     const built = new URL('../../dist/db/embedded/index.js', import.meta.url).href;
     const { startEmbeddedPostgres } = await import(/* @vite-ignore */ built);
-    const postgres = await startEmbeddedPostgres({ dataDir: this.dataDir });
+    const postgres = await startEmbeddedPostgres({ dataDir: this.dataDir, settings: SETTINGS });
     this.running = postgres;
     this.url = postgres.url;
   }
