@@ -1,0 +1,163 @@
+import type { Repair } from '../contract/calls.js';
+import {
+  isJsonObject,
+  JsonSyntaxError,
+  type JsonValue,
+  MAX_JSON_DEPTH,
+  parseJson,
+  pointerTo,
+} from '../json/index.js';
+import { canBe, conditionalParts, memberNodes, partsOf, plausibleBranches, wrongTag } from './applicable.js';
+import type { Evaluation } from './evaluation.js';
+import type { SchemaNode, Union } from './node.js';
+import { isNumber } from './numbers.js';
+import { type Container, equalityKey, isContainer, membersOf, typeOf, withChanges } from './values.js';
+import { nameType } from './wording.js';
+import type { Work } from './work.js';
+
+export interface Repaired {
+  value: JsonValue;
+  repairs: Repair[];
+}
+
+interface Place {
+  pointer: string;
+  depth: number;
+}
+
+/** Mends the slips that models make, only where the value is invalid and the schema leaves one reading. */
+export function repair(run: Evaluation, value: JsonValue): Work<Repaired> {
+  return repairValue(run, [run.schema.root], value, { pointer: '', depth: 0 });
+}
+
+function* repairValue(run: Evaluation, nodes: SchemaNode[], value: JsonValue, place: Place): Work<Repaired> {
+  if (yield* run.fitsAll(nodes, value)) return { value, repairs: [] };
+  if (typeof value === 'string') return yield* repairText(run, nodes, value, place);
+  return isContainer(value) ? yield* repairContainer(run, nodes, [], value, place) : { value, repairs: [] };
+}
+
+function* repairText(run: Evaluation, nodes: SchemaNode[], text: string, place: Place): Work<Repaired> {
+  const unchanged = { value: text, repairs: [] };
+  if (run.meter.spend(20 + text.length / 8)) yield run.meter.pause();
+  const decoded = decode(text, MAX_JSON_DEPTH - place.depth);
+  if (decoded === null || typeof decoded === 'string') return unchanged;
+  const type = typeOf(decoded);
+  if (!nodes.every((node) => canBe(node, type, run.meter))) return unchanged;
+  const inner = yield* repairValue(run, nodes, decoded, place);
+  // Where text is allowed too, a reading that is also invalid is no likelier than the text.
+  const textAllowed = nodes.every((node) => canBe(node, 'string', run.meter));
+  if (textAllowed && !(yield* run.fitsAll(nodes, inner.value))) return unchanged;
+  const scalarKind = isNumber(decoded) ? 'parsed_number' : 'parsed_boolean';
+  const made: Repair = {
+    pointer: place.pointer,
+    kind: isContainer(decoded) ? 'decoded_json' : scalarKind,
+    detail: `Read text as ${nameType(type)}.`,
+  };
+  return { value: inner.value, repairs: [made, ...inner.repairs] };
+}
+
+/** What the text denotes as JSON, or `null`. */
+function decode(text: string, maxDepth: number): JsonValue {
+  if (/^(?:true|false)$/i.test(text)) return text.toLowerCase() === 'true';
+  try {
+    return parseJson(text, maxDepth);
+  } catch (error) {
+    if (error instanceof JsonSyntaxError) return null;
+    throw error;
+  }
+}
+
+/** `enclosing` are the parts that chose `nodes` as a branch: what they require is required here too. */
+function* repairContainer(
+  run: Evaluation,
+  nodes: SchemaNode[],
+  enclosing: SchemaNode[],
+  container: Container,
+  place: Place,
+): Work<Repaired> {
+  run.descend();
+  const parts = partsOf(nodes, run.meter);
+  const inForce = enclosing.concat(parts);
+  let { value, repairs } = yield* repairMembers(run, parts, inForce, container, place);
+  const adopt = (further: Repaired | undefined): void => {
+    value = further?.value ?? value;
+    repairs = further?.repairs.length ? repairs.concat(further.repairs) : repairs;
+  };
+  for (const part of parts) {
+    for (const union of part.composition?.unions ?? []) {
+      adopt(yield* repairUnion(run, union, inForce, value as Container, place));
+    }
+    const conditional = yield* conditionalParts(run, part, value);
+    if (yield* run.fitsAll(conditional, value)) continue;
+    adopt(yield* repairContainer(run, conditional, inForce, value as Container, place));
+  }
+  run.ascend();
+  return { value, repairs };
+}
+
+function* repairMembers(
+  run: Evaluation,
+  parts: SchemaNode[],
+  inForce: SchemaNode[],
+  container: Container,
+  place: Place,
+): Work<Repaired> {
+  const repairs: Repair[] = [];
+  const changes = new Map<string | number, JsonValue | undefined>();
+  const required = new Set<string>();
+  for (const { object } of inForce) {
+    if (run.meter.spend(1 + (object?.required.length ?? 0))) yield run.meter.pause();
+    for (const name of object?.required ?? []) required.add(name);
+  }
+  for (const [key, member] of membersOf(container)) {
+    const nodes = yield* memberNodes(run, parts, key);
+    if (yield* run.fitsAll(nodes, member)) continue;
+    const pointer = pointerTo(place.pointer, key);
+    if (member === null && isJsonObject(container) && !required.has(String(key))) {
+      changes.set(key, undefined);
+      repairs.push({
+        pointer,
+        kind: 'dropped_null',
+        detail: 'Left out: it is optional, and cannot be null.',
+      });
+      run.meter.spend(20);
+    } else {
+      const mended = yield* repairValue(run, nodes, member, { pointer, depth: place.depth + 1 });
+      if (mended.repairs.length > 0) changes.set(key, mended.value);
+      for (const made of mended.repairs) repairs.push(made);
+    }
+    // Each repair is stored with its pointer, which a long key makes long.
+    run.meter.spend(pointer.length);
+  }
+  return { value: withChanges(container, changes), repairs };
+}
+
+function* repairUnion(
+  run: Evaluation,
+  { branches }: Union,
+  inForce: SchemaNode[],
+  container: Container,
+  place: Place,
+): Work<Repaired | undefined> {
+  for (const branch of branches) if (yield* run.check(branch, container)) return undefined;
+  const plausible = yield* plausibleBranches(run, branches, container);
+  const readings = new Map<string, Repaired>();
+  let meant: Repaired | undefined;
+  for (const branch of branches) {
+    if (!canBe(branch, typeOf(container), run.meter) || (yield* hasWrongWord(run, branch, container)))
+      continue;
+    const reading = yield* repairContainer(run, [branch], inForce, container, place);
+    if (plausible.length === 1 && plausible[0] === branch) meant = reading;
+    if (yield* run.check(branch, reading.value))
+      readings.set(yield* equalityKey(reading.value, run.meter), reading);
+    if (readings.size > 1) return undefined;
+  }
+  // With no valid reading, mending the one branch that was meant leaves only the errors that matter.
+  return [...readings.values()][0] ?? meant;
+}
+
+/** A tag that is the wrong word rules a branch out whatever is repaired, which spares trying it. */
+function* hasWrongWord(run: Evaluation, branch: SchemaNode, container: Container): Work<boolean> {
+  const tag = yield* wrongTag(run, branch, container);
+  return tag !== undefined && typeof tag.allowed[0] === 'string' && tag.sent !== null;
+}

@@ -1,0 +1,30 @@
+import { type JsonValue, stringifyJson } from '../json/index.js';
+import { type TypeName, typeOf } from './values.js';
+
+const LONGEST_QUOTE = 80;
+const MOST_LISTED = 20;
+
+/** A value as JSON, cut short: errors go into a model's context. */
+export function quote(value: JsonValue): string {
+  const text = stringifyJson(typeof value === 'string' ? value.slice(0, LONGEST_QUOTE) : value);
+  return text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE).toWellFormed()}…` : text;
+}
+
+export function quoteAll(values: readonly JsonValue[]): string {
+  const listed = values.slice(0, MOST_LISTED).map(quote).join(', ');
+  return values.length > MOST_LISTED ? `${listed} and ${values.length - MOST_LISTED} more` : listed;
+}
+
+export function nameType(type: TypeName): string {
+  if (type === 'null') return type;
+  return /^[aeiou]/.test(type) ? `an ${type}` : `a ${type}`;
+}
+
+/** Names the value's type and never the value, which may be one that the caller is not to see. */
+export function wrongType(expected: readonly TypeName[], value: JsonValue): string {
+  return `Expected ${expected.map(nameType).join(' or ')}, got ${nameType(typeOf(value))}.`;
+}
+
+export function counted(count: number, singular: string, plural = `${singular}s`): string {
+  return `${count} ${count === 1 ? singular : plural}`;
+}
