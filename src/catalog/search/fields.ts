@@ -12,7 +12,7 @@ export const FIELD_WEIGHTS = {
   name: 3,
   description: 1.5,
   category: 1,
-  parameterNames: 1,
+  parameterNames: 0.8,
   parameterDescriptions: 0.6,
   values: 1,
 };

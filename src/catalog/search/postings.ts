@@ -1,11 +1,10 @@
 // Works out each term's part in each tool's score ahead of time (BM25F), so that a search only adds up.
-import { setImmediate } from 'node:timers/promises';
+import { inTurns } from '../in-turns.js';
 import { FIELD_WEIGHTS, type Field, fieldsOf, type SearchableTool } from './fields.js';
 import { termsOf } from './terms.js';
 
-const SATURATION = 1.2;
+const SATURATION = 1.5;
 const LENGTH_PENALTY = 0.75;
-const TURN_MS = 4;
 const FIELDS = Object.keys(FIELD_WEIGHTS) as Field[];
 
 /** The postings of the term with id `t` lie from `starts[t]` up to `starts[t + 1]`. */
@@ -77,17 +76,4 @@ function usualLength(documents: Document[], field: number): number {
 
 function rarity(toolsWithTerm: number, allTools: number): number {
   return Math.log(1 + (allTools - toolsWithTerm + 0.5) / (toolsWithTerm + 0.5));
-}
-
-async function inTurns<Item>(
-  items: readonly Item[],
-  visit: (item: Item, index: number) => void,
-): Promise<void> {
-  let turnEnds = performance.now() + TURN_MS;
-  for (const [index, item] of items.entries()) {
-    visit(item, index);
-    if (performance.now() < turnEnds) continue;
-    await setImmediate();
-    turnEnds = performance.now() + TURN_MS;
-  }
 }

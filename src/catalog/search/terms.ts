@@ -1,4 +1,5 @@
 import { stem } from 'porter2';
+import { relatedStems } from './related-words.js';
 import { splitWords } from './words.js';
 
 /** Words that carry a sentence's grammar or courtesy, and say nothing of its subject. */
@@ -11,12 +12,14 @@ const STOP_WORDS = new Set(
   ),
 );
 
+const URL_START = /\bhttps?:\/\/(?:www\.)?/gi;
 const PREFIX_LENGTH = 4;
 
 const PREFIX_MARK = '^';
 const PAIR_MARK = '+';
-const PREFIX_WEIGHT = 0.4;
-const PAIR_WEIGHT = 0.2;
+
+/** How much a question's term counts, by its kind. Its numbers are mostly arguments, not what it asks for. */
+const WEIGHTS = { stem: 1, prefix: 0.6, related: 0.35, number: 0.3, pair: 0.2 };
 
 /**
  * Three kinds of term: stems; starts of words, which join what the English stemmer cannot, such as `calc` or another
@@ -29,16 +32,24 @@ export function termsOf(text: string): string[] {
     if (STOP_WORDS.has(word)) continue;
     const stemmed = stem(word);
     terms.push(stemmed);
-    if (word.length >= PREFIX_LENGTH) terms.push(PREFIX_MARK + word.slice(0, PREFIX_LENGTH));
+    if (word.length >= PREFIX_LENGTH && !/^\d/.test(word))
+      terms.push(PREFIX_MARK + word.slice(0, PREFIX_LENGTH));
     if (previous !== undefined) terms.push(`${PAIR_MARK}${previous} ${stemmed}`);
     previous = stemmed;
   }
   return terms;
 }
 
-/** How much each of a question's terms counts. */
 export function weighQuestion(question: string): Map<string, number> {
-  const weightOf = (term: string): number =>
-    term.startsWith(PREFIX_MARK) ? PREFIX_WEIGHT : term.startsWith(PAIR_MARK) ? PAIR_WEIGHT : 1;
-  return new Map(termsOf(question).map((term) => [term, weightOf(term)]));
+  const terms = termsOf(question.replace(URL_START, ' '));
+  return new Map([
+    ...relatedStems(question, terms).map((term) => [term, WEIGHTS.related] as const),
+    ...terms.map((term) => [term, weightOf(term)] as const),
+  ]);
+}
+
+function weightOf(term: string): number {
+  if (term.startsWith(PAIR_MARK)) return WEIGHTS.pair;
+  if (/\d/.test(term)) return WEIGHTS.number;
+  return term.startsWith(PREFIX_MARK) ? WEIGHTS.prefix : WEIGHTS.stem;
 }

@@ -31,7 +31,7 @@ export interface StrictForm {
   loosened: Set<string>;
 }
 
-const MAX_WORK = 50_000;
+const MAX_WORK = 25_000;
 const MAX_DEPTH = 64;
 const LONGEST_REMARK = 200;
 const STRUCTURE = ['type', 'enum', 'const', 'title', 'description'];

@@ -1,0 +1,80 @@
+import { expect, test } from 'vitest';
+import { callError } from '../../src/contract/call-error.js';
+import { describeCall, readCalls, writeResult } from '../../src/formats/index.js';
+import { parseJson } from '../../src/json/index.js';
+import { call } from './fixtures.js';
+
+const textOf = (fields) => describeCall(call(fields)).text;
+const image = { type: 'image', data: 'AAAA', mimeType: 'image/png' };
+
+test('text is given as it is, and anything else as JSON with every digit', () => {
+  expect(textOf({ result: 'two\nlines' })).toBe('two\nlines');
+  expect(textOf({ result: parseJson('{"id":9007199254740995}') })).toBe('{"id":9007199254740995}');
+  expect(textOf({ result: '' })).toBe('The call completed, with no output.');
+  expect(textOf({ result: 'half \ud83d' })).toBe('half \ufffd');
+});
+
+test('MCP content reads as its text, and an MCP host gets it back whole', () => {
+  const result = {
+    content: [
+      { type: 'text', text: 'Done.' },
+      image,
+      { type: 'resource', resource: { uri: 'a:b', text: 'Body' } },
+    ],
+    structuredContent: { done: true },
+  };
+  expect(textOf({ result })).toBe('Done.\n\n[image: image/png; not shown]\n\n[resource: a:b]\nBody');
+  expect(writeResult('mcp', { tool: 'act' }, call({ result }))).toEqual({ ...result, isError: false });
+  expect(textOf({ result: { content: [], structuredContent: { n: 1 } } })).toBe('{"n":1}');
+});
+
+test('a result that only resembles MCP content loses nothing', () => {
+  const result = { id: 7, content: [{ type: 'text', text: 'Hello' }] };
+  expect(JSON.parse(textOf({ result }))).toEqual(result);
+});
+
+test('a long result is cut between characters, within the limit', () => {
+  for (const result of ['🙂'.repeat(20_000), `a${'🙂'.repeat(20_000)}`]) {
+    const text = textOf({ result, warnings: ['Slow.'] });
+    const offset = Number(/"offset":(\d+)/.exec(text)[1]);
+    expect(text.length).toBeLessThanOrEqual(25_000);
+    expect(text.startsWith(`${result.slice(0, offset)}\n\n[Truncated`)).toBe(true);
+    expect(text).toMatch(/\[Warning: Slow\.\]$/);
+  }
+  expect(textOf({ result: 'a'.repeat(25_000) })).toBe('a'.repeat(25_000));
+});
+
+test.each([
+  ['failed', /failed \(timeout error\)/, /tried again/],
+  ['denied', /denied by policy/, /Do not repeat/],
+  ['rejected', /reviewer rejected/, /Do not repeat it unchanged/],
+  ['expired', /expired, and did not run/, /Tell the user/],
+  ['cancelled', /cancelled/, /Do not repeat/],
+  ['outcome_unknown', /may or may not/, /Do not simply retry/],
+])(
+  'a %s call says what happened, why, and what to do, however long the cause',
+  (status, happened, advice) => {
+    const { text, isError } = describeCall(
+      call({ status, error: callError('timeout', 'Because. '.repeat(9000)) }),
+    );
+    expect(text.split('\n')).toEqual(
+      [happened, /^Because/, advice].map((line) => expect.stringMatching(line)),
+    );
+    expect([isError, text.length <= 25_000]).toEqual([true, true]);
+  },
+);
+
+test('an open call is no error, and points to call_status', () => {
+  expect(describeCall(call({ status: 'pending_approval' }))).toMatchObject({
+    text: expect.stringMatching(/waiting for a person.*call_status.*call_1/),
+    isError: false,
+  });
+});
+
+test("parts as Google's Python package dumps them are read too", () => {
+  const parts = [
+    { text: 'One moment.', function_call: null },
+    { text: null, function_call: { id: null, name: 'act', args: { a: 1 } } },
+  ];
+  expect(readCalls('gemini', parts)).toEqual([{ tool: 'act', arguments: { a: 1 } }]);
+});
