@@ -27,10 +27,10 @@ interface Migration {
   checksum: string;
 }
 
-interface LedgerEntry {
+export interface LedgerEntry {
   migration_name: string;
   checksum: string;
-  finished_at: Date | null;
+  finished: boolean;
 }
 
 /** Applies, in name order, each migration that the database lacks. Any number of processes may call it at once. */
@@ -49,9 +49,7 @@ export async function migrate(databaseUrl: string, folder: string = MIGRATIONS):
     await client.query('SET statement_timeout = 0');
     await client.query('SELECT pg_advisory_lock($1)', [PRISMA_LOCK]);
     await client.query(CREATE_LEDGER);
-    const { rows: ledger } = await client.query<LedgerEntry>(
-      'SELECT migration_name, checksum, finished_at FROM _prisma_migrations WHERE rolled_back_at IS NULL',
-    );
+    const ledger = await readLedger(client);
     for (const entry of ledger) requireKnown(entry, migrations);
     for (const migration of migrations) {
       if (!ledger.some((entry) => entry.migration_name === migration.name)) await apply(client, migration);
@@ -60,6 +58,20 @@ export async function migrate(databaseUrl: string, folder: string = MIGRATIONS):
     // Releases the lock, and rolls back a migration that failed.
     await client.end();
   }
+}
+
+export async function readLedger(client: pg.Client): Promise<LedgerEntry[]> {
+  const { rows } = await client.query<LedgerEntry>(
+    `SELECT migration_name, checksum, finished_at IS NOT NULL AS finished
+     FROM _prisma_migrations WHERE rolled_back_at IS NULL`,
+  );
+  return rows;
+}
+
+/** Throws what `migrate` would throw about a database with this ledger. */
+export async function checkLedger(ledger: LedgerEntry[]): Promise<void> {
+  const migrations = await readMigrations(MIGRATIONS);
+  for (const entry of ledger) requireKnown(entry, migrations);
 }
 
 async function readMigrations(folder: string): Promise<Migration[]> {
@@ -74,7 +86,7 @@ async function readMigrations(folder: string): Promise<Migration[]> {
   );
 }
 
-async function requireUtf8(client: pg.Client): Promise<void> {
+export async function requireUtf8(client: pg.Client): Promise<void> {
   const { rows } = await client.query<{ server_encoding: string }>('SHOW server_encoding');
   const encoding = rows[0]?.server_encoding;
   if (encoding === 'UTF8') return;
@@ -93,7 +105,7 @@ function requireKnown(entry: LedgerEntry, migrations: Migration[]): void {
         'Upgrade Toolbooth, or restore a backup that this version made.',
     );
   }
-  if (entry.finished_at === null) {
+  if (!entry.finished) {
     throw new Error(
       `Another tool left the migration ${name} half applied. Settle it with "prisma migrate resolve", or restore a backup.`,
     );

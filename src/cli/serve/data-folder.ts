@@ -9,10 +9,7 @@ export const MASTER_KEY_FILE = 'master.key';
 export const OPERATOR_TOKEN_FILE = 'operator.token';
 export const KEYS_FILE = 'keys.json';
 export const KEYS_SHELL_FILE = 'keys.env';
-
-export function newMasterKey(): string {
-  return randomBytes(32).toString('base64');
-}
+export const GENERATED_FILES = [MASTER_KEY_FILE, OPERATOR_TOKEN_FILE, KEYS_FILE, KEYS_SHELL_FILE];
 
 /** The setting, else the data folder's keys. A key is generated only where there is no database yet. */
 export function masterKeysOf({ masterKeys, dataDir }: Settings): Buffer[] {
@@ -24,7 +21,7 @@ export function masterKeysOf({ masterKeys, dataDir }: Settings): Buffer[] {
         'Put the file back, or set TOOLBOOTH_MASTER_KEY to the key that this database was started with.',
     );
   }
-  const text = readOrCreate(file, newMasterKey);
+  const text = readOrCreate(file, () => randomBytes(32).toString('base64'));
   try {
     return parseMasterKeys(text);
   } catch {

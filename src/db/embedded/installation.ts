@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { delimiter, dirname, join } from 'node:path';
+import { basename, delimiter, dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 
 export const OLDEST_MAJOR = 14;
@@ -28,15 +28,18 @@ const VERSIONED_FOLDERS: [folder: string, entry: RegExp][] = [
 ];
 const CONDA_FOLDERS = ['miniforge3', 'miniconda3', 'anaconda3', 'micromamba'];
 
-/** The installations that are new enough, the newest first. With `binDir`, only that folder is looked at. */
-export async function findInstallations(binDir?: string): Promise<Installation[]> {
-  const servers = (binDir === undefined ? await likelyFolders() : [binDir])
-    .filter((folder) => existsSync(join(folder, 'postgres')) && existsSync(join(folder, 'initdb')))
-    .map((folder) => realpathSync(join(folder, 'postgres')));
+/** The installations that have `program`, the newest first. With `binDir`, only that folder is looked at. */
+export async function findInstallations(program: string, binDir?: string): Promise<Installation[]> {
+  const paths = (binDir === undefined ? await likelyFolders() : [binDir])
+    .map((folder) => join(folder, program))
+    .filter((path) => existsSync(path))
+    .map((path) => realpathSync(path))
+    // Debian links its clients to one wrapper script, which is no installation.
+    .filter((path) => basename(path) === program);
   const found = await Promise.all(
-    [...new Set(servers)].map(async (server) => ({
-      binDir: dirname(server),
-      major: Number(/\) (\d+)/.exec(await outputOf(server, '--version'))?.[1]),
+    [...new Set(paths)].map(async (path) => ({
+      binDir: dirname(path),
+      major: Number(/\(PostgreSQL\) (\d+)/.exec(await outputOf(path, '--version'))?.[1]),
     })),
   );
   return found.filter(({ major }) => major >= OLDEST_MAJOR).sort((a, b) => b.major - a.major);
@@ -90,7 +93,7 @@ export function installCommand(): string | undefined {
 
 /** The installation for a database of version `major`, or for a new database the newest one. */
 export async function chooseInstallation(major: number | undefined, binDir?: string): Promise<Installation> {
-  const found = await findInstallations(binDir);
+  const found = await findInstallations('postgres', binDir);
   const chosen = found.find((installation) => major === undefined || installation.major === major);
   if (chosen) return chosen;
   if (found.length > 0) {
@@ -102,7 +105,7 @@ export async function chooseInstallation(major: number | undefined, binDir?: str
   }
   if (binDir !== undefined) {
     throw new Error(
-      `TOOLBOOTH_POSTGRES_BIN is ${binDir}, which lacks "postgres" and "initdb" of version ${OLDEST_MAJOR} or later.`,
+      `TOOLBOOTH_POSTGRES_BIN is ${binDir}, which has no "postgres" of version ${OLDEST_MAJOR} or later.`,
     );
   }
   const command = installCommand();

@@ -1,0 +1,69 @@
+import { createReadStream, statSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Readable } from 'node:stream';
+import type { Command } from 'commander';
+import type pg from 'pg';
+import { checkLedger, migrate, requireUtf8 } from '../db/migrate.js';
+import { type BackupHeader, loadDump, openBackup } from './maintenance/backup-file.js';
+import { opens, withDatabase } from './maintenance/database.js';
+import { GENERATED_FILES, MASTER_KEY_FILE, writePrivateFile } from './serve/data-folder.js';
+import { parseMasterKeys, readSettings, type Settings } from './serve/settings.js';
+
+export function define(command: Command): void {
+  command
+    .description(
+      'Restore a backup into a new data folder, or into the empty database that DATABASE_URL names.',
+    )
+    .argument('<file>', 'the backup, or - for standard input')
+    .action(async (file: string) => {
+      const settings = readSettings(process.env);
+      const { header, dump } = await openBackup(inputFrom(file));
+      await checkLedger(header.ledger);
+      requireMasterKey(settings, header);
+      await withDatabase(settings, { alone: true }, async (database) => {
+        await requireUtf8(database.client);
+        await requireEmpty(database.client, settings);
+        await loadDump(dump, database);
+        if (settings.databaseUrl === undefined) putBackKeys(settings.dataDir, header);
+        await migrate(database.url);
+        await database.client.query('ANALYZE');
+      });
+      console.error(`Restored the backup of ${header.created_at}.`);
+    });
+}
+
+function inputFrom(file: string): Readable {
+  if (file === '-') return process.stdin;
+  if (statSync(file, { throwIfNoEntry: false })?.isDirectory() !== false) {
+    throw new Error(`There is no file at ${file}.`);
+  }
+  return createReadStream(file);
+}
+
+function requireMasterKey({ masterKeys }: Settings, { files, key_check }: BackupHeader): void {
+  const included = files[MASTER_KEY_FILE];
+  if (opens(masterKeys ?? (included ? parseMasterKeys(included) : []), key_check)) return;
+  const fault = masterKeys
+    ? 'TOOLBOOTH_MASTER_KEY does not open this backup'
+    : 'This backup does not hold its master key';
+  throw new Error(
+    `${fault}. Set TOOLBOOTH_MASTER_KEY to the key that the server had when the backup was made.`,
+  );
+}
+
+async function requireEmpty(client: pg.Client, { databaseUrl, dataDir }: Settings): Promise<void> {
+  const { rowCount } = await client.query('SELECT FROM pg_tables WHERE schemaname = current_schema()');
+  if (rowCount === 0) return;
+  throw new Error(
+    databaseUrl === undefined
+      ? `${dataDir} holds a database, and a restore replaces nothing. Move the folder aside, or choose another TOOLBOOTH_DATA_DIR.`
+      : 'The database that DATABASE_URL names has tables, and a restore replaces nothing. Create an empty one for it.',
+  );
+}
+
+function putBackKeys(dataDir: string, { files }: BackupHeader): void {
+  for (const name of GENERATED_FILES) {
+    const content = files[name];
+    if (content !== undefined) writePrivateFile(join(dataDir, name), content);
+  }
+}
