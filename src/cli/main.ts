@@ -12,6 +12,9 @@ const COMMANDS: [name: string, summary: string, load: () => Promise<CommandFile>
   ['audit', 'Check an audit export offline', () => import('./audit.js')],
   ['new-tenant', 'Make a tenant with one key of each role', () => import('./new-tenant.js')],
   ['operator-token', 'Print the operator token', () => import('./operator-token.js')],
+  ['backup', 'Write the database and its keys to a file', () => import('./backup.js')],
+  ['restore', 'Restore a backup into an empty database', () => import('./restore.js')],
+  ['rekey', 'Encrypt stored secrets under a new master key', () => import('./rekey.js')],
 ];
 
 async function main(args: string[]): Promise<void> {
