@@ -8,7 +8,7 @@ x-toolbooth: &toolbooth
   read_only: true
   tmpfs: [/tmp]
   cap_drop: [ALL]
-  security_opt: ['no-new-privileges:true']
+  security_opt: ["no-new-privileges:true"]
   # Long enough for the calls in flight to finish.
   stop_grace_period: 60s
   volumes:
@@ -86,14 +86,14 @@ services:
   redis:
     image: redis:7
     restart: unless-stopped
-    command: [redis-server, /secrets/redis/redis.conf, --appendonly, 'yes', --maxmemory-policy, noeviction]
+    command: [redis-server, /secrets/redis/redis.conf, --appendonly, "yes", --maxmemory-policy, noeviction]
     volumes:
       - redis-data:/data
       - redis-secrets:/secrets/redis:ro
     depends_on:
       secrets: { condition: service_completed_successfully }
     healthcheck:
-      test: [CMD-SHELL, 'REDISCLI_AUTH=$$(cat /secrets/redis/password) redis-cli ping | grep -q PONG']
+      test: [CMD-SHELL, "REDISCLI_AUTH=$$(cat /secrets/redis/password) redis-cli ping | grep -q PONG"]
       interval: 2s
       timeout: 5s
       retries: 60

@@ -1,5 +1,5 @@
 extends: [recommended]
-telemetry: 'off'
+telemetry: "off"
 rules:
   # A self-hosted server has no address but the one it is reached at.
-  no-server-example.com: 'off'
+  no-server-example.com: "off"

@@ -62,6 +62,7 @@ test.each([
   [{ TOOLBOOTH_LEASE_SECONDS: '30s' }, /^TOOLBOOTH_LEASE_SECONDS must be a number of seconds/],
   [{ TOOLBOOTH_EAGER: 'maybe' }, /^TOOLBOOTH_EAGER must be true or false/],
   [{ TOOLBOOTH_ROLES: 'api,workers' }, /^TOOLBOOTH_ROLES must be "api", "worker" or "api,worker"/],
+  [{ TOOLBOOTH_EGRESS_ALLOW: 'http://db' }, /^TOOLBOOTH_EGRESS_ALLOW has a wrong entry. "http:..db"/],
   [{ LOG_LEVEL: 'warning' }, /Did you mean "warn"/],
   [{ TOOLBOOTH_PUBLIC_URL: 'tools.example.com' }, /^TOOLBOOTH_PUBLIC_URL must be an http/],
   [{ TOOLBOOTH_SMTP_FROM: 'a@b.c\r\nBcc: d@e.f' }, /^TOOLBOOTH_SMTP_FROM must be an address/],

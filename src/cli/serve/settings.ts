@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { didYouMean } from '../../contract/nearest.js';
+import { parseAllowList } from '../../egress/allow-list.js';
 import type { ServiceUrls } from '../../tenants/platform.js';
 
 export interface Settings {
@@ -149,6 +150,11 @@ function roles(text: string): Settings['roles'] {
 }
 
 function allowList(text: string): string[] {
+  try {
+    parseAllowList(listOf(text));
+  } catch (error) {
+    throw new Error(`has a wrong entry. ${(error as Error).message}`);
+  }
   return listOf(text);
 }
 
