@@ -30,7 +30,7 @@ export function exportTools(
 export class ToolExport {
   private readonly provider: Provider;
   private readonly toStrict: StrictRewrite | undefined;
-  private readonly definitions: JsonObject[] = [];
+  private readonly definitions: ReturnType<Provider['define']>[] = [];
   private readonly warnings = new Set<string>();
 
   constructor(
@@ -49,12 +49,13 @@ export class ToolExport {
     const portable = toPortable(tool.inputSchema, warn);
     const fitted = this.provider.fitSchema?.(portable, warn) ?? portable;
     const strict = this.tryStrict(fitted, warn);
-    const offered = { ...tool, name: aliasFor(tool.name), inputSchema: strict ?? fitted };
+    const inputSchema = { ...(strict ?? fitted), type: 'object' } as const;
+    const offered = { ...tool, name: aliasFor(tool.name), inputSchema };
     this.definitions.push(this.provider.define(offered, strict !== undefined));
   }
 
   finish(): ExportedTools {
-    const { maxTools = Number.POSITIVE_INFINITY, wrap } = this.provider;
+    const { maxTools = Number.POSITIVE_INFINITY, join } = this.provider;
     const warnings = [...this.warnings];
     if (this.definitions.length > maxTools) {
       warnings.unshift(
@@ -62,7 +63,7 @@ export class ToolExport {
           'Narrow them with `select`, or mark some `deferred` and import the built-in `tool_search`.',
       );
     }
-    return { tools: wrap?.(this.definitions) ?? this.definitions, warnings };
+    return { tools: join?.(this.definitions) ?? this.definitions, warnings };
   }
 
   private tryStrict(schema: JsonObject, warn: Warn): JsonObject | undefined {

@@ -1,5 +1,7 @@
 import type { Call } from '../contract/calls.js';
+import type { Format } from '../contract/catalog.js';
 import type { Risk } from '../contract/policy.js';
+import type { ObjectSchema, ProviderShapes } from '../contract/provider-shapes.js';
 import { type JsonObject, type JsonValue, stringifyJson } from '../json/index.js';
 
 /** A tool as a model is to be offered it. */
@@ -30,21 +32,27 @@ export type Warn = (warning: string) => void;
 /** Returns the schema for strict mode. It throws `NotStrict` when there is none. */
 export type StrictRewrite = (schema: JsonObject, warn: Warn) => JsonObject;
 
+type Shapes<Name extends Format> = ProviderShapes<JsonValue>[Name];
+
+/** A tool under its alias, with the schema that goes out. */
+export interface FittedTool extends ExportableTool {
+  inputSchema: ObjectSchema<JsonValue>;
+}
+
 /** All that differs between one provider's wire format and another's. */
-export interface Provider {
+export interface Provider<Name extends Format = Format> {
   /** How many tools it takes in one request. */
   maxTools?: number;
   /** Fits a portable schema to this provider's own restrictions. */
   fitSchema?(schema: JsonObject, warn: Warn): JsonObject;
   /** Starts one request's strict rewrites, which may share limits. Absent if it has no strict mode. */
   startStrict?(): StrictRewrite;
-  /** `tool` already has its alias and its final schema. */
-  define(tool: ExportableTool, strict: boolean): JsonObject;
+  define(tool: FittedTool, strict: boolean): Shapes<Name>['tool'];
   /** Turns the definitions into the request's `tools`, where that is not simply their list. */
-  wrap?(definitions: JsonObject[]): JsonObject[];
+  join?(definitions: Shapes<Name>['tool'][]): Shapes<Name>['tool'][];
   /** Null for an item that is not a tool call. */
   readCall(item: JsonObject): CallRequest | null;
-  writeResult(address: CallAddress, call: Call): JsonObject;
+  writeResult(address: CallAddress, call: Call): Shapes<Name>['result'];
 }
 
 /** A call with a missing or odd name is still a call: it gets the answer that the tool is unknown. */

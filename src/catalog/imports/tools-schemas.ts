@@ -31,7 +31,17 @@ const EXCLUSIVE_BOUNDS = [
   ['exclusiveMaximum', 'maximum'],
 ] as const;
 
-export function toStandardSchema(written: JsonObject): JsonObject {
+export function toToolSchema(written: JsonObject): JsonObject {
+  const schema = toStandardSchema(written);
+  const { $schema } = schema;
+  // What tools use of these drafts means the same in the nearest one that Toolbooth reads.
+  if (typeof $schema !== 'string') return schema;
+  if (/\/draft-0[346]\//.test($schema))
+    return { ...schema, $schema: 'http://json-schema.org/draft-07/schema#' };
+  return $schema.includes('/2019-09/') ? without(schema, ['$schema']) : schema;
+}
+
+function toStandardSchema(written: JsonObject): JsonObject {
   const flagged = Object.entries(objectAt(written, 'properties'))
     .filter(([, property]) => isJsonObject(property) && property.required === true)
     .map(([name]) => name);

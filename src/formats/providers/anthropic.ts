@@ -3,7 +3,7 @@ import { callRequest, type Provider } from '../provider.js';
 import { startAnthropicStrict } from '../schemas/anthropic-strict.js';
 import { escapeArgumentNames, restoreArgumentNames } from '../schemas/argument-names.js';
 
-export const anthropic: Provider = {
+export const anthropic: Provider<'anthropic'> = {
   fitSchema: escapeArgumentNames,
   startStrict: startAnthropicStrict,
   define: ({ name, description, inputSchema }, strict) => ({

@@ -3,11 +3,14 @@ import { describeCall } from '../describe-call.js';
 import { callRequest, type Provider } from '../provider.js';
 import { mapSubschemas } from '../schemas/subschemas.js';
 
-export const gemini: Provider = {
+export const gemini: Provider<'gemini'> = {
   maxTools: 512,
   fitSchema: isolateReferences,
-  define: ({ name, description, inputSchema }) => ({ name, description, parametersJsonSchema: inputSchema }),
-  wrap: (functionDeclarations) => (functionDeclarations.length === 0 ? [] : [{ functionDeclarations }]),
+  define: ({ name, description, inputSchema }) => ({
+    functionDeclarations: [{ name, description, parametersJsonSchema: inputSchema }],
+  }),
+  join: (tools) =>
+    tools.length === 0 ? [] : [{ functionDeclarations: tools.flatMap((tool) => tool.functionDeclarations) }],
   readCall(item) {
     // Google's Python package dumps parts in snake case.
     const called = item.functionCall ?? item.function_call;
@@ -15,7 +18,7 @@ export const gemini: Provider = {
   },
   writeResult({ tool, providerCallId }, call) {
     const { text, isError, value } = describeCall(call);
-    const response: JsonObject = isError ? { error: text } : { output: value ?? text };
+    const response = isError ? { error: text } : { output: value ?? text };
     return {
       functionResponse: { ...(providerCallId !== undefined && { id: providerCallId }), name: tool, response },
     };

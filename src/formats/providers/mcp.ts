@@ -1,10 +1,12 @@
-import { isJsonObject, type JsonObject } from '../../json/index.js';
+import type { ObjectSchema } from '../../contract/provider-shapes.js';
+import { isJsonObject, type JsonObject, type JsonValue } from '../../json/index.js';
 import { describeCall } from '../describe-call.js';
 import { callRequest, type Provider } from '../provider.js';
 import { asMcpResult, resultOf } from '../result-text.js';
 import { withLocalReferences } from '../schemas/references.js';
+import { objectAt } from '../schemas/subschemas.js';
 
-export const mcp: Provider = {
+export const mcp: Provider<'mcp'> = {
   define: ({ name, displayName, description, inputSchema, outputSchema, risk, idempotent }) => ({
     name,
     ...(displayName !== null && { title: displayName }),
@@ -44,10 +46,9 @@ function isPlayable(block: JsonObject): boolean {
 }
 
 /** MCP's own schema wants each top-level property to be an object, so `true` is spelled `{}`. */
-function withObjectProperties(schema: JsonObject): JsonObject {
-  if (!isJsonObject(schema.properties)) return schema;
-  const properties = Object.entries(schema.properties)
+function withObjectProperties(schema: JsonObject): ObjectSchema<JsonValue> {
+  const properties = Object.entries(objectAt(schema, 'properties'))
     .filter(([, property]) => property !== false)
     .map(([name, property]) => [name, property === true ? {} : property]);
-  return { ...schema, properties: Object.fromEntries(properties) };
+  return { ...schema, type: 'object', properties: Object.fromEntries(properties) };
 }

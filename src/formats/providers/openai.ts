@@ -5,7 +5,7 @@ import { toOpenAiStrict } from '../schemas/openai-strict.js';
 
 const MAX_TOOLS = 128;
 
-export const openAiChat: Provider = {
+export const openAiChat: Provider<'openai-chat'> = {
   maxTools: MAX_TOOLS,
   startStrict: () => toOpenAiStrict,
   define: ({ name, description, inputSchema }, strict) => ({
@@ -21,7 +21,7 @@ export const openAiChat: Provider = {
   }),
 };
 
-export const openAiResponses: Provider = {
+export const openAiResponses: Provider<'openai-responses'> = {
   maxTools: MAX_TOOLS,
   startStrict: () => toOpenAiStrict,
   // Without `strict: false`, this API turns strict mode on and makes every argument required.
