@@ -145,6 +145,6 @@ export function parseTypes(written: string | undefined): string[] | undefined {
 
 function showEvent(row: EventRow): Event {
   const data = parseStored<JsonObject>(row.data);
-  if (row.has_owner) data.metadata = row.metadata === null ? null : parseStored(row.metadata);
+  if (row.has_owner) data.metadata = parseStored(row.metadata ?? '{}');
   return { id: eventId(row.number), type: row.type, timestamp: row.at.toISOString(), actor: row.actor, data };
 }

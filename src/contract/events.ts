@@ -5,7 +5,9 @@ export const Event = named(
   'Event',
   Type.Object(
     {
-      id: Type.String({ description: 'Its place among the tenant’s events. It also serves as a cursor.' }),
+      id: Type.String({
+        description: 'Its place among the events of its tenant. It also serves as a cursor.',
+      }),
       type: Type.String(),
       timestamp: timestamp(),
       actor: Type.String({ description: 'The subject that caused it, or `operator` or `system`.' }),
@@ -24,7 +26,7 @@ export const Event = named(
             id: 'call_01kjm8x2v0000h7d3c9qzt5b1e',
             status: 'completed',
             tool: 'refund',
-            metadata: null,
+            metadata: {},
           },
         },
       ],

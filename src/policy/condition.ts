@@ -33,7 +33,7 @@ const VARIABLES: Declarations = new Map<string, readonly string[] | null>([
 ]);
 
 /** All the rules that judge one call share these steps. Larger arguments earn more, up to a ceiling. */
-const STEPS = { base: 300_000, perUnit: 100, most: 5_000_000 };
+const STEPS = { base: 300_000, perUnit: 2000, most: 5_000_000 };
 const DEEPEST_NESTING = 32;
 const UNKNOWN = new Failure('it is not known yet');
 
