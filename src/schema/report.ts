@@ -3,6 +3,8 @@ import { pointerTo } from '../json/index.js';
 import type { SchemaNode } from './node.js';
 
 export const MAX_ERRORS = 8;
+/** A key can be megabytes long, and errors go into a model's context. */
+const LONGEST_KEY = 200;
 
 /** Where the errors of one place in a value go. Without a report, a check stops at its first failure. */
 export class Report {
@@ -16,7 +18,9 @@ export class Report {
   ) {}
 
   at(key: string | number): Report {
-    return new Report(pointerTo(this.pointer, key), this.errors, this.unionDepth);
+    const isLong = typeof key === 'string' && key.length > LONGEST_KEY;
+    const shown = isLong ? `${key.slice(0, LONGEST_KEY).toWellFormed()}…` : key;
+    return new Report(pointerTo(this.pointer, shown), this.errors, this.unionDepth);
   }
 
   /** A report of the same place with its own errors, for trying one branch of a union. */
