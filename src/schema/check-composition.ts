@@ -20,7 +20,7 @@ export function* checkComposition(
     const chosen = (yield* tryBranch(run, condition.test, value, covered)) ? condition.met : condition.unmet;
     if (chosen) conditional.push(chosen);
   }
-  run.meter.spend(dependents.length);
+  run.meter.spend(dependents.length + all.length / 4);
   for (const [name, node] of dependents) {
     if (isJsonObject(value) && Object.hasOwn(value, name)) conditional.push(node);
   }
@@ -74,9 +74,7 @@ function* checkUnion(
     if (!(yield* covered ? tryBranch(run, branch, value, covered) : run.check(branch, value))) continue;
     if (!exclusive && !covered) return true;
     if (fitting.push(branch) > 1 && exclusive) {
-      const names = [...new Set(fitting.flatMap((node) => node.object?.required ?? []))];
-      const hint = names.length > 1 ? ` Between them they take ${quoteAll(names)}.` : '';
-      report?.add(`Fits more than one of the alternatives, and must fit exactly one.${hint}`);
+      report?.add(describeOverlap(fitting));
       return false;
     }
   }
@@ -91,6 +89,12 @@ function* tryBranch(run: Evaluation, node: SchemaNode, value: JsonValue, covered
   run.meter.spend(own?.size ?? 0);
   for (const key of own ?? []) covered?.add(key);
   return true;
+}
+
+function describeOverlap(fitting: SchemaNode[]): string {
+  const names = [...new Set(fitting.flatMap((node) => node.object?.required ?? []))];
+  const hint = names.length > 1 ? ` Between them they take ${quoteAll(names)}.` : '';
+  return `Fits more than one of the alternatives, and must fit exactly one.${hint}`;
 }
 
 function describeExcluded({ choices: [choices], object }: SchemaNode): string {

@@ -1,6 +1,6 @@
 import { type FieldError, invalidFields } from '../contract/problem.js';
 import { isJsonObject, type JsonObject, type JsonValue, MAX_JSON_DEPTH } from '../json/index.js';
-import { type Dialect, dialectNamed, readKeywords } from './keywords.js';
+import { type Dialect, dialectNamed, readKeywords, subschemasOf } from './keywords.js';
 import { type CompiledSchema, type Resource, SchemaNode } from './node.js';
 import { type Pattern, parsePattern } from './pattern.js';
 import { DEFAULT_BASE, findLoop, follow, resolveUri } from './references.js';
@@ -66,9 +66,11 @@ class Compilation {
     parent.nodes.set(schema, node);
     resource.nodes.set(schema, node);
 
-    const { keywords, subschemas, faults } = readKeywords(schema, resource.dialect, pointer);
+    const { keywords, faults } = readKeywords(schema, resource.dialect, pointer);
     for (const fault of faults) this.fault(fault.pointer, fault.detail);
-    for (const child of subschemas) yield* this.addNode(child.schema, resource, child.pointer, depth + 1);
+    for (const child of subschemasOf(keywords, resource.dialect, pointer)) {
+      yield* this.addNode(child.schema, resource, child.pointer, depth + 1);
+    }
     this.addAnchors(node, keywords);
     for (const keyword of ['$ref', '$dynamicRef'] as const) {
       const text = keywords[keyword];

@@ -3,7 +3,7 @@ import { isJsonObject, type JsonValue } from '../json/index.js';
 import { checkArray } from './check-array.js';
 import { checkComposition, checkUnevaluated } from './check-composition.js';
 import { checkObject } from './check-object.js';
-import { type Dialect, readKeywords } from './keywords.js';
+import { type Dialect, readKeywords, subschemasOf } from './keywords.js';
 import type { CompiledSchema, Resource, SchemaNode } from './node.js';
 import { matches } from './pattern.js';
 import { type Report, wantsMore } from './report.js';
@@ -137,15 +137,21 @@ export class Evaluation {
   private *checkIsSchema(value: JsonValue, dialect: Dialect, report?: Report): Work<boolean> {
     const pending = [{ schema: value, pointer: report?.pointer ?? '' }];
     for (const { schema, pointer } of pending) {
-      const { subschemas, faults } = readKeywords(schema, dialect, pointer);
-      const size = isJsonObject(schema) ? Object.keys(schema).length : 0;
-      if (this.meter.spend(10 + size + subschemas.length)) yield this.meter.pause();
+      if (this.meter.spend(10)) yield this.meter.pause();
+      const { keywords, faults } = readKeywords(schema, dialect, pointer);
       for (const fault of faults) report?.add(fault.detail, fault.pointer);
       if (faults.length > 0) return false;
-      for (const subschema of subschemas) pending.push(subschema);
+      this.meter.spend(breadthOf(schema, 3));
+      for (const subschema of subschemasOf(keywords, dialect, pointer)) pending.push(subschema);
     }
     return true;
   }
+}
+
+/** How many members lie within `levels` of a value. A keyword's own check reads no deeper than three. */
+function breadthOf(value: JsonValue, levels: number): number {
+  if (levels === 0 || !isContainer(value)) return 0;
+  return Object.values(value).reduce<number>((sum, member) => sum + 1 + breadthOf(member, levels - 1), 0);
 }
 
 function unevaluatedRule(node: SchemaNode, value: JsonValue): SchemaNode | undefined {

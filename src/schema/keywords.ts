@@ -2,7 +2,7 @@ import { didYouMean } from '../contract/nearest.js';
 import type { FieldError } from '../contract/problem.js';
 import { getOwn, isJsonObject, type JsonObject, type JsonValue, pointerTo } from '../json/index.js';
 import { compareNumbers, isInteger, isNumber } from './numbers.js';
-import { TYPE_NAMES, type TypeName } from './values.js';
+import { type Container, membersOf, TYPE_NAMES, type TypeName } from './values.js';
 import { quote, quoteAll, wrongType } from './wording.js';
 
 export type Dialect = '2020-12' | 'draft-07';
@@ -169,13 +169,12 @@ const KEYWORDS: Record<Dialect, ReadonlyMap<string, Keyword>> = {
 export interface Reading {
   /** The dialect's keywords that are well formed. Anything else in a schema is an annotation. */
   keywords: JsonObject;
-  subschemas: { schema: JsonValue; pointer: string }[];
   faults: FieldError[];
 }
 
 /** Checks one level of a schema against its dialect's metaschema. */
 export function readKeywords(schema: JsonValue, dialect: Dialect, pointer: string): Reading {
-  const reading: Reading = { keywords: {}, subschemas: [], faults: [] };
+  const reading: Reading = { keywords: {}, faults: [] };
   if (!isJsonObject(schema)) {
     const detail = 'Expected a schema: an object such as {"type": "string"}, or true or false.';
     if (typeof schema !== 'boolean') reading.faults.push({ pointer, detail });
@@ -185,21 +184,30 @@ export function readKeywords(schema: JsonValue, dialect: Dialect, pointer: strin
     const keyword = KEYWORDS[dialect].get(name);
     const value = schema[name];
     if (!keyword || value === undefined) continue;
-    const here = `${pointer}/${name}`;
     const detail = keyword.fault?.(value);
-    if (detail !== undefined) {
-      reading.faults.push({ pointer: here, detail });
-      continue;
-    }
-    reading.keywords[name] = value;
-    if (keyword.holds === 'one' || (keyword.holds === 'one or many' && !Array.isArray(value))) {
-      reading.subschemas.push({ schema: value, pointer: here });
-    } else if (keyword.holds) {
-      for (const [key, member] of Object.entries(value as JsonObject)) {
-        if (keyword.holds === 'many or names' && Array.isArray(member)) continue;
-        reading.subschemas.push({ schema: member, pointer: pointerTo(here, key) });
-      }
-    }
+    if (detail === undefined) reading.keywords[name] = value;
+    else reading.faults.push({ pointer: `${pointer}/${name}`, detail });
   }
   return reading;
+}
+
+/** The subschemas that well-formed keywords hold, one at a time: there can be hundreds of thousands. */
+export function* subschemasOf(
+  keywords: JsonObject,
+  dialect: Dialect,
+  pointer: string,
+): Generator<{ schema: JsonValue; pointer: string }> {
+  for (const [name, value] of Object.entries(keywords)) {
+    const holds = KEYWORDS[dialect].get(name)?.holds;
+    if (!holds) continue;
+    const here = `${pointer}/${name}`;
+    if (holds === 'one' || (holds === 'one or many' && !Array.isArray(value))) {
+      yield { schema: value, pointer: here };
+      continue;
+    }
+    for (const [key, member] of membersOf(value as Container)) {
+      if (holds !== 'many or names' || !Array.isArray(member))
+        yield { schema: member, pointer: pointerTo(here, key) };
+    }
+  }
 }

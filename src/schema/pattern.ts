@@ -14,6 +14,7 @@ export interface Pattern {
 const LONGEST_PATTERN = 8192;
 /** Linear time is program size × text length, which can still be seconds: past these, the thread does it. */
 const INLINE_SIZE = 1500;
+const INLINE_SOURCE_LENGTH = 4000;
 const INLINE_COST = 100_000;
 const BACKTRACKING_TIMEOUT_MS = 250;
 const LINEAR_TIMEOUT_MS = 2000;
@@ -60,7 +61,7 @@ export function* matches(pattern: Pattern, text: string, meter: Meter): Work<boo
 }
 
 function programOf(pattern: Pattern, meter: Meter): RE2JS | undefined {
-  if (!pattern.linear) return undefined;
+  if (!pattern.linear || pattern.linear.source.length > INLINE_SOURCE_LENGTH) return undefined;
   const cached = programs.get(pattern.linear.source);
   if (cached) return cached;
   meter.spend(500 + 10 * (pattern.linear.size + pattern.source.length));

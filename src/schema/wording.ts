@@ -1,12 +1,21 @@
-import { type JsonValue, stringifyJson } from '../json/index.js';
-import { type TypeName, typeOf } from './values.js';
+import { ExactNumber, type JsonValue, stringifyJson } from '../json/index.js';
+import { type Container, isContainer, type TypeName, typeOf } from './values.js';
 
 const LONGEST_QUOTE = 80;
 const MOST_LISTED = 20;
+/** A large `const` can be quoted by thousands of failing checks, and is written out once. */
+const quoted = new WeakMap<Container, string>();
 
 /** A value as JSON, cut short: errors go into a model's context. */
 export function quote(value: JsonValue): string {
-  const text = stringifyJson(typeof value === 'string' ? value.slice(0, LONGEST_QUOTE) : value);
+  if (value instanceof ExactNumber) return shorten(value.digits);
+  if (!isContainer(value)) return shorten(JSON.stringify(typeof value === 'string' ? shorten(value) : value));
+  const text = quoted.get(value) ?? shorten(stringifyJson(value));
+  quoted.set(value, text);
+  return text;
+}
+
+function shorten(text: string): string {
   return text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE).toWellFormed()}…` : text;
 }
 

@@ -65,6 +65,20 @@ test('compiling a schema of nearly 1 MiB gives way as it goes', async () => {
   expect((await watchingTurns(() => checkSchema({ properties }, ''))).turns).toBeGreaterThan(10);
 });
 
+test('a large const is written out once, however many checks quote it', async () => {
+  let reads = 0;
+  const large = {
+    get member() {
+      reads++;
+      return 1;
+    },
+  };
+  const validator = await compileSchema({ items: { const: large } });
+  reads = 0;
+  expect(await validator.validate([1, 2, 3])).toHaveLength(3);
+  expect(reads).toBe(1);
+});
+
 test('defaults cannot blow a small call up', async () => {
   const schema = {
     properties: { rows: { items: { properties: { text: { default: 'x'.repeat(100_000) } } } } },
