@@ -4,10 +4,13 @@ import { pointerTo } from '../../json/index.js';
 import { checkTarget, headerNameFault } from '../http/check-target.js';
 import { PLACEHOLDER, splitUrl } from '../http/templates.js';
 
-const DELIMITED = ['spaceDelimited', 'pipeDelimited', 'tabDelimited'];
-const FORM_STYLES = ['form', 'deepObject', ...DELIMITED];
+type Style = NonNullable<CallParameter['style']>;
 
-export const STYLES_BY_PLACE: Record<CallParameter['in'], string[]> = {
+const DELIMITED: Style[] = ['spaceDelimited', 'pipeDelimited', 'tabDelimited'];
+const FORM_STYLES: Style[] = ['form', 'deepObject', ...DELIMITED];
+
+/** The first of each is the one that OpenAPI assumes. */
+export const STYLES_BY_PLACE: Record<CallParameter['in'], Style[]> = {
   path: ['simple', 'label', 'matrix', ...DELIMITED],
   header: ['simple', ...DELIMITED],
   cookie: ['form'],

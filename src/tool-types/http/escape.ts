@@ -1,6 +1,9 @@
 /** Percent-encodes all but the characters that mean nothing in any part of a URL. */
 export function escapeUrl(text: string): string {
-  return encodeURIComponent(text.toWellFormed());
+  return encodeURIComponent(text.toWellFormed()).replace(
+    /[!'()]/g,
+    (mark) => `%${mark.charCodeAt(0).toString(16)}`,
+  );
 }
 
 /** Leaves reserved characters as they are, except those that would end the parameter or change its text. */
