@@ -1,0 +1,31 @@
+import type { AgentInput } from '../../contract/agents.js';
+import type { Selector } from '../../contract/policy.js';
+import type { PublishedVersion } from '../../contract/published.js';
+import type { Database } from '../../db/database.js';
+import { normalizeRules } from '../../policy/rules.js';
+import { normalizeSelector, type Vocabulary } from '../../policy/selector-input.js';
+import {
+  checkBaseUrl,
+  checkInputSchema,
+  checkOutputSchema,
+  withoutVersionFields,
+} from '../published/checks.js';
+import { Shelf } from '../published/shelf.js';
+
+export type AgentDefinition = Omit<AgentInput, keyof PublishedVersion | 'tools'> & { tools: Selector };
+
+export function agentShelf(db: Database): Shelf<AgentDefinition> {
+  return new Shelf(db, 'agent');
+}
+
+/** Checks an agent that is being published, and gives it as it is stored. It throws a `Problem`. */
+export async function checkAgent(input: AgentInput, vocabulary: Vocabulary): Promise<AgentDefinition> {
+  checkBaseUrl(input.model.base_url, '/model/base_url');
+  await checkInputSchema(input.input_schema, '/input_schema');
+  await checkOutputSchema(input.output_schema, '/output_schema');
+  return {
+    ...withoutVersionFields(input),
+    tools: normalizeSelector(input.tools ?? null, vocabulary, { pointer: '/tools' }),
+    rules: input.rules && normalizeRules(input.rules, vocabulary, '/rules'),
+  };
+}

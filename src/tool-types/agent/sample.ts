@@ -1,0 +1,38 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Sample, SampleRequest } from '../../contract/agents.js';
+import { CallFailure } from '../../contract/call-error.js';
+import { scrubText } from '../../credentials/scrub.js';
+import type { Platform } from '../../tenants/platform.js';
+import type { Sender } from '../http/json-api.js';
+import { askModel } from '../model/client.js';
+import { addUsage, NO_USAGE, type Turn } from '../model/conversation.js';
+import { parseRef } from '../published/ref.js';
+import { agentShelf } from './definition.js';
+
+const TRIES = 3;
+const FIRST_PAUSE_MS = 250;
+
+/** Asks an agent's model once, with no tools. It tries again while time allows, then throws a `CallFailure`. */
+export async function sample(platform: Platform, request: SampleRequest, sender: Sender): Promise<Sample> {
+  const { model, instructions } = await agentShelf(platform.db).load(sender.tenant, parseRef(request.agent));
+  const turns = request.messages.map(
+    ({ role, content: text }): Turn => (role === 'user' ? { role, text } : { role, text, calls: [] }),
+  );
+  const prompt = { system: request.system ?? instructions, turns, tools: [] };
+  const deadline = Date.now() + sender.timeoutMs;
+  const scrub = (text: string): string => scrubText(text, sender.secrets.revealed);
+  let usage = NO_USAGE;
+  for (let tries = 1; ; tries++) {
+    const answer = await askModel(platform, model, prompt, { ...sender, timeoutMs: deadline - Date.now() });
+    usage = addUsage(usage, answer.usage ?? NO_USAGE);
+    if (answer.kind === 'reply') return { text: scrub(answer.text), usage };
+
+    const pauseMs = Math.max((answer.retryAfter ?? 0) * 1000, FIRST_PAUSE_MS * 2 ** (tries - 1));
+    const lasting = answer.delivery === 'invalid' || answer.delivery === 'refused';
+    if (lasting || tries === TRIES || sender.signal.aborted || Date.now() + pauseMs >= deadline) {
+      const { type, message, recoverable, hint } = answer.error;
+      throw new CallFailure(type, scrub(message), { recoverable, hint });
+    }
+    await sleep(pauseMs, undefined, { signal: sender.signal }).catch(() => {});
+  }
+}

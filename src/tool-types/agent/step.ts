@@ -1,0 +1,179 @@
+// One step of an agent: read the children's results, ask the model once, and act on its reply.
+
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { DEFAULT_CONTEXT_TOKENS, DEFAULT_MAX_STEPS } from '../../contract/agents.js';
+import { callError } from '../../contract/call-error.js';
+import { LIMITS } from '../../contract/limits.js';
+import { ToolExport } from '../../formats/index.js';
+import type { JsonObject, JsonValue } from '../../json/index.js';
+import type { Platform } from '../../tenants/platform.js';
+import { askModel, dialectOf, isPromptTooLong } from '../model/client.js';
+import {
+  type AssistantTurn,
+  addUsage,
+  NO_USAGE,
+  type Prompt,
+  type Reply,
+  type ToolResult,
+} from '../model/conversation.js';
+import type { Failure, Outcome, Step } from '../tool-type.js';
+import type { AgentDefinition } from './definition.js';
+import { FINISH, finishTool, readFinish, readText } from './finish.js';
+import {
+  fromState,
+  type Transcript,
+  toState,
+  turnOf,
+  withArguments,
+  withResults,
+  withUserText,
+} from './transcript.js';
+import { CHARACTERS_PER_TOKEN, sizeOf, trimToFit } from './trim.js';
+
+/** The part of the context that is left for the reply. */
+const REPLY_SHARE = 0.2;
+const TOOLS_PER_TURN = 50;
+const LAST_STEP = 'This is your last step. Call finish now with what you have; no other tool will run.';
+
+export async function runStep(platform: Platform, agent: AgentDefinition, step: Step): Promise<Outcome> {
+  const before = await catchUp(step);
+  const isLast = before.steps + 1 >= (agent.max_steps ?? DEFAULT_MAX_STEPS);
+  const system = isLast ? `${agent.instructions}\n\n${LAST_STEP}` : agent.instructions;
+  const prompt = { system, turns: before.turns, tools: await offerTools(agent, step) };
+
+  const { answer, turns } = await askWithinContext(platform, agent, prompt, step);
+  const asked = { ...before, turns, usage: addUsage(before.usage, answer.usage ?? NO_USAGE) };
+  if (answer.kind === 'failure') return { ...answer, ...saving(asked) };
+
+  const turn = turnOf(answer, turns);
+  const replied = { ...asked, turns: [...turns, turn], steps: asked.steps + 1 };
+  const { transcript, value } = await actOn(
+    replied,
+    turn,
+    answer,
+    agent.output_schema as JsonObject | undefined,
+  );
+  if (value !== undefined) {
+    const warnings = answer.cutShort ? ['The model ran out of tokens, so its answer may be incomplete.'] : [];
+    return { kind: 'result', value, warnings, ...saving(transcript) };
+  }
+  if (isLast) return outOfSteps(transcript, turn);
+
+  const calls = answer.calls.flatMap(({ tool, arguments: args, providerCallId }, index) =>
+    transcript.answers?.[index] ? [] : { tool, arguments: args, providerCallId, reason: reasonIn(turn) },
+  );
+  step.progress({ step: transcript.steps, tools: calls.map(({ tool }) => tool.slice(0, 128)) });
+  if (calls.length === 0) return { kind: 'wait', wakeAt: new Date(), ...saving(transcript) };
+  const layer = { source: 'agent' as const, tools: agent.tools, rules: agent.rules };
+  return { kind: 'wait', children: { step: transcript.steps, calls, layer }, ...saving(transcript) };
+}
+
+async function catchUp({ state, call, host }: Step): Promise<Transcript> {
+  const saved = fromState(state);
+  if (!saved.opened) return withArguments(saved, call.arguments);
+  return withResults(saved, saved.answers?.includes(null) ? await host.children(saved.steps) : []);
+}
+
+async function offerTools(agent: AgentDefinition, { host }: Step): Promise<JsonObject[]> {
+  const offer = new ToolExport(dialectOf(agent.model).format, {});
+  for (const [index, tool] of (await host.offeredTools(agent.tools)).entries()) {
+    if (tool.name !== FINISH) offer.add(tool);
+    if (index % TOOLS_PER_TURN === TOOLS_PER_TURN - 1) await nextTurn();
+  }
+  offer.add(finishTool(agent.output_schema as JsonObject | undefined));
+  return offer.finish().tools;
+}
+
+/** Token counts are estimates, so the model's own word that a prompt is too long trims it further. */
+async function askWithinContext(
+  platform: Platform,
+  { model }: AgentDefinition,
+  whole: Prompt,
+  step: Step,
+): Promise<{ answer: Awaited<ReturnType<typeof askModel>>; turns: Prompt['turns'] }> {
+  const deadline = Date.now() + step.timeoutMs;
+  const room = (model.context_tokens ?? DEFAULT_CONTEXT_TOKENS) * (1 - REPLY_SHARE) * CHARACTERS_PER_TOKEN;
+  let prompt = { ...whole, turns: trimToFit(whole, room) };
+  for (;;) {
+    const { tenant, secrets, signal, traceparent } = step;
+    const timeoutMs = Math.max(1, deadline - Date.now());
+    const answer = await askModel(platform, model, prompt, {
+      tenant,
+      secrets,
+      signal,
+      traceparent,
+      timeoutMs,
+    });
+    if (answer.kind === 'reply' || !isPromptTooLong(answer)) return { answer, turns: prompt.turns };
+    const size = sizeOf(prompt);
+    const shorter = { ...prompt, turns: trimToFit(prompt, size / 2) };
+    if (sizeOf(shorter) >= size) return { answer, turns: prompt.turns };
+    prompt = shorter;
+  }
+}
+
+/** Gives the result if the reply hands one in, and answers the calls that will not go through the gate. */
+async function actOn(
+  transcript: Transcript,
+  { calls, text }: AssistantTurn,
+  reply: Reply,
+  outputSchema: JsonObject | undefined,
+): Promise<{ transcript: Transcript; value?: JsonValue }> {
+  const [first] = calls;
+  if (!first) {
+    const handIn = await readText(text, outputSchema);
+    return 'value' in handIn
+      ? { transcript, ...handIn }
+      : { transcript: withUserText(transcript, handIn.fault) };
+  }
+  if (calls.length === 1 && first.tool === FINISH && !reply.cutShort) {
+    const handIn = await readFinish(reply.calls[0]?.arguments, outputSchema);
+    const accepted = 'value' in handIn;
+    const answers = [{ id: first.id, text: accepted ? 'Handed in.' : handIn.fault, isError: !accepted }];
+    return { transcript: { ...transcript, answers }, ...(accepted && handIn) };
+  }
+  const answers = calls.map(({ id, tool }, index): ToolResult | null => {
+    const refuse = (why: string): ToolResult => ({
+      id,
+      text: `This call did not run. ${why}`,
+      isError: true,
+    });
+    // Cut arguments can still be a valid object, which would then mean something else.
+    if (reply.cutShort && index === calls.length - 1)
+      return refuse('Your reply ran out of tokens. Make it shorter.');
+    if (tool === FINISH) return refuse('Read the results of your other calls, then call finish alone.');
+    return index < LIMITS.callsPerBatch
+      ? null
+      : refuse(`Make at most ${LIMITS.callsPerBatch} calls at once.`);
+  });
+  return { transcript: { ...transcript, answers } };
+}
+
+function outOfSteps(transcript: Transcript, last: AssistantTurn): Failure {
+  const answers = transcript.answers?.map(
+    (answer, index) =>
+      answer ?? {
+        id: last.calls[index]?.id ?? '',
+        text: 'This call did not run: no step was left.',
+        isError: true,
+      },
+  );
+  const error = callError(
+    'dependency',
+    `The agent used all ${transcript.steps} of its max_steps without a result.`,
+    {
+      hint: 'Give it a smaller task. An admin can publish it with a higher max_steps.',
+      context: last.text ? { last_message: last.text } : null,
+    },
+  );
+  return { kind: 'failure', delivery: 'refused', error, ...saving({ ...transcript, answers }) };
+}
+
+/** What the model said beside its calls is shown to whoever reviews them. */
+function reasonIn({ text }: AssistantTurn): string | undefined {
+  return text.trim().slice(0, 2000).toWellFormed() || undefined;
+}
+
+function saving(transcript: Transcript): Pick<Failure, 'state' | 'usage'> {
+  return { state: toState(transcript), usage: transcript.usage };
+}

@@ -1,0 +1,102 @@
+// What an agent's call saves between steps.
+import type { Call, Usage } from '../../contract/calls.js';
+import { describeCall } from '../../formats/index.js';
+import {
+  isJsonObject,
+  type JsonObject,
+  JsonSyntaxError,
+  type JsonValue,
+  parseJson,
+  stringifyJson,
+} from '../../json/index.js';
+import {
+  type AssistantTurn,
+  NO_USAGE,
+  type Reply,
+  type ToolResult,
+  type Turn,
+} from '../model/conversation.js';
+
+export interface Transcript {
+  turns: Turn[];
+  /** Whether the call's own arguments are among the turns yet. */
+  opened: boolean;
+  /** The replies that this call has had. The children of the nth have the step n. */
+  steps: number;
+  /** One for each call of the last reply. A null is filled by the next child in order. */
+  answers?: (ToolResult | null)[];
+  usage: Usage;
+}
+
+const NEW: Transcript = { turns: [], opened: false, steps: 0, usage: NO_USAGE };
+const PORTABLE_ID = /^[\w-]{1,40}$/;
+
+export function toState(transcript: Transcript): JsonValue {
+  return transcript as unknown as JsonValue;
+}
+
+export function fromState(state: JsonValue | undefined): Transcript {
+  return isJsonObject(state) && Array.isArray(state.turns) ? (state as unknown as Transcript) : NEW;
+}
+
+/**
+ * The starting state of a call that goes on from a finished agent call's messages, with new arguments.
+ * Undefined if that call saved none.
+ */
+export function followUpState(state: JsonValue | undefined): JsonValue | undefined {
+  const { turns } = withResults(fromState(state), []);
+  return turns.length === 0 ? undefined : toState({ ...NEW, turns });
+}
+
+export function withUserText(transcript: Transcript, text: string): Transcript {
+  return { ...transcript, turns: [...transcript.turns, { role: 'user', text }] };
+}
+
+export function withArguments(transcript: Transcript, args: JsonObject): Transcript {
+  const { message } = args;
+  const plain = typeof message === 'string' && message.trim() !== '' && Object.keys(args).length === 1;
+  return { ...withUserText(transcript, plain ? message : stringifyJson(args)), opened: true };
+}
+
+/** Every call gets a result, because a provider refuses a history in which one has none. */
+export function withResults({ answers, ...transcript }: Transcript, children: Call[]): Transcript {
+  const asked = transcript.turns.at(-1);
+  if (!answers || asked?.role !== 'assistant') return transcript;
+  const unread = [...children];
+  const results = asked.calls.map(({ id }, index): ToolResult => {
+    const answer = answers[index];
+    if (answer) return answer;
+    const child = unread.shift();
+    if (!child) return { id, isError: true, text: 'This call was interrupted, and may or may not have run.' };
+    const { text, isError } = describeCall(child);
+    return { id, text, isError, callId: child.id };
+  });
+  return { ...transcript, turns: [...transcript.turns, { role: 'tool', results }] };
+}
+
+/** Local servers leave ids out or repeat them, and providers refuse a history that does. */
+export function turnOf({ text, calls, reasoning }: Reply, earlier: Turn[]): AssistantTurn {
+  const used = new Set(
+    earlier.flatMap((turn) => (turn.role === 'assistant' ? turn.calls.map(({ id }) => id) : [])),
+  );
+  return {
+    role: 'assistant',
+    text,
+    reasoning,
+    calls: calls.map(({ providerCallId = '', tool, arguments: args, extra }, index) => {
+      const usable = PORTABLE_ID.test(providerCallId) && !used.has(providerCallId);
+      const id = usable ? providerCallId : `call_t${earlier.length}_${index}`;
+      used.add(id);
+      return { id, tool, arguments: typeof args === 'string' ? (tryParse(args) ?? args) : args, extra };
+    }),
+  };
+}
+
+export function tryParse(text: string): JsonValue | undefined {
+  try {
+    return parseJson(text);
+  } catch (error) {
+    if (error instanceof JsonSyntaxError) return undefined;
+    throw error;
+  }
+}

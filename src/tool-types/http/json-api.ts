@@ -1,0 +1,65 @@
+// One request to a JSON API, such as a model's or inference.sh's.
+import { callError } from '../../contract/call-error.js';
+import { LIMITS } from '../../contract/limits.js';
+import { type Egress, EgressError } from '../../egress/egress.js';
+import { isJsonObject, type JsonObject, stringifyJson } from '../../json/index.js';
+import type { Failure, Step } from '../tool-type.js';
+import { failureOfEgress, failureOfResponse, isSuccess } from './failures.js';
+import { resultOf } from './reply.js';
+
+/** On whose behalf, and for how long. A `Step` is one. */
+export type Sender = Pick<Step, 'tenant' | 'secrets' | 'timeoutMs' | 'signal' | 'traceparent'>;
+
+interface JsonRequest {
+  url: URL;
+  headers: Record<string, string>;
+  /** With one the request is a POST, else a GET. */
+  body?: object;
+}
+
+export function endpoint(baseUrl: string, path: string): URL {
+  return new URL(baseUrl.replace(/\/+$/, '') + path);
+}
+
+export async function requestJson(
+  egress: Egress,
+  { url, headers, body }: JsonRequest,
+  { tenant, secrets, timeoutMs, signal, traceparent }: Sender,
+): Promise<{ kind: 'reply'; body: JsonObject } | Failure> {
+  try {
+    const response = await egress.request({
+      url,
+      method: body ? 'POST' : 'GET',
+      headers: {
+        accept: 'application/json',
+        ...(body && { 'content-type': 'application/json' }),
+        ...(traceparent && { traceparent }),
+        ...headers,
+      },
+      body: body && stringifyJson(body),
+      timeoutMs,
+      maxBytes: LIMITS.storedResultBytes,
+      tenantAllow: tenant.limits.egress_allow,
+      signal,
+    });
+    if (!isSuccess(response.status)) return failureOfResponse(response, secrets.revealed);
+    // Some servers label their JSON as text.
+    const { value } = resultOf({ ...response, headers: {} }, secrets.revealed);
+    if (isJsonObject(value)) return { kind: 'reply', body: value };
+    return unusableReply(
+      `${url.host} answered with ${value === null ? 'nothing' : 'something other than a JSON object'}.`,
+    );
+  } catch (error) {
+    if (error instanceof EgressError) return failureOfEgress(error);
+    throw error;
+  }
+}
+
+/** The request was taken, but the reply does not say what became of it. */
+export function unusableReply(message: string): Failure {
+  return {
+    kind: 'failure',
+    delivery: 'unknown',
+    error: callError('dependency', message, { recoverable: true }),
+  };
+}
