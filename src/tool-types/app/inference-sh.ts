@@ -1,0 +1,108 @@
+// Runs a hosted app as a task of inference.sh: one step starts it, and each later step looks at it once.
+import { callError } from '../../contract/call-error.js';
+import { isJsonObject, type JsonObject, type JsonValue } from '../../json/index.js';
+import type { Platform } from '../../tenants/platform.js';
+import { endpoint, requestJson, unusableReply } from '../http/json-api.js';
+import type { Failure, Outcome, Wait } from '../tool-type.js';
+import type { HostedApp } from './definition.js';
+import type { AppRun } from './run.js';
+
+/** A task's status comes as its name, or as its place in this list. */
+const STATUSES = [
+  'unknown',
+  'received',
+  'queued',
+  'dispatched',
+  'preparing',
+  'serving',
+  'setting_up',
+  'running',
+  'cancelling',
+  'uploading',
+  'completed',
+  'failed',
+  'cancelled',
+];
+const FINAL = ['completed', 'failed', 'cancelled'];
+
+const FIRST_PAUSE_MS = 250;
+const LONGEST_PAUSE_MS = 10_000;
+
+/** The service's id for the app's session. A caller never names it, so none can reach another's. */
+const REMOTE_SESSION = 'inference.sh session';
+
+type Watch = { task: string; looks: number };
+type Answer = { kind: 'task'; task: JsonObject } | Failure;
+
+export async function runHosted(platform: Platform, run: AppRun<HostedApp>): Promise<Outcome> {
+  const { app, step } = run;
+  const baseUrl = app.base_url ?? platform.serviceUrls.inferenceSh;
+  const key = (await step.secrets.read(app.secret, new URL(baseUrl))).trim();
+  const ask = async (path: string, body?: object): Promise<Answer> => {
+    const request = { url: endpoint(baseUrl, path), headers: { authorization: `Bearer ${key}` }, body };
+    const answer = await requestJson(platform.egress, request, step);
+    if (answer.kind === 'failure') return answer;
+    return { kind: 'task', task: isJsonObject(answer.body.data) ? answer.body.data : answer.body };
+  };
+
+  const watch = step.state as Watch | undefined;
+  if (!watch) {
+    const started = await ask('/apps/run', await taskRequest(run, new URL(baseUrl)));
+    if (started.kind === 'failure') return started;
+    const { id } = started.task;
+    if (typeof id !== 'string') return unusableReply('inference.sh took the request, but named no task.');
+    await keepSession(run, started.task);
+    return lookAgain({ task: id, looks: 0 });
+  }
+
+  const path = `/tasks/${encodeURIComponent(watch.task)}`;
+  let seen = await ask(`${path}/status`);
+  if (seen.kind === 'task' && FINAL.includes(statusOf(seen.task))) seen = await ask(path);
+  if (seen.kind === 'failure') return lostSight(seen, watch);
+  const status = statusOf(seen.task);
+  step.progress({ task: watch.task, status });
+  if (!FINAL.includes(status)) return lookAgain(watch);
+  await keepSession(run, seen.task);
+  if (status === 'completed') return { kind: 'result', value: seen.task.output ?? null };
+  const cause = typeof seen.task.error === 'string' && seen.task.error ? `: ${seen.task.error}` : '.';
+  const message = `The task at inference.sh ${status === 'failed' ? 'failed' : 'was cancelled'}${cause}`;
+  return {
+    kind: 'failure',
+    delivery: 'refused',
+    error: callError('dependency', message, { context: { task: watch.task } }),
+  };
+}
+
+async function taskRequest(run: AppRun<HostedApp>, destination: URL): Promise<object> {
+  const setup = await run.readSetup([destination]);
+  return {
+    app: run.app.remote_ref,
+    input: run.input,
+    // A hosted app has a default function of its own, whatever that is called.
+    function: run.step.call.config.function,
+    setup: Object.keys(setup).length > 0 ? setup : undefined,
+    session: run.session && ((await run.state.get(REMOTE_SESSION)) ?? 'new'),
+  };
+}
+
+async function keepSession({ session, state }: AppRun<HostedApp>, { session_id }: JsonObject): Promise<void> {
+  if (session && typeof session_id === 'string' && session_id) await state.set(REMOTE_SESSION, session_id);
+}
+
+function statusOf({ status }: { status?: JsonValue }): string {
+  const name = typeof status === 'number' ? STATUSES[status] : String(status).toLowerCase();
+  return STATUSES.find((known) => known === name) ?? 'unknown';
+}
+
+/** The task goes on whether or not it can be seen, so only a lasting refusal ends the watch. */
+function lostSight(failure: Failure, watch: Watch): Outcome {
+  if (failure.delivery !== 'refused' && failure.delivery !== 'invalid')
+    return lookAgain(watch, failure.retryAfter);
+  const message = `The task ${watch.task} was started, but cannot be read: ${failure.error.message}`;
+  return { ...failure, delivery: 'unknown', error: { ...failure.error, message, recoverable: false } };
+}
+
+function lookAgain({ task, looks }: Watch, retryAfter = 0): Wait {
+  const pauseMs = Math.max(Math.min(FIRST_PAUSE_MS * 1.5 ** looks, LONGEST_PAUSE_MS), retryAfter * 1000);
+  return { kind: 'wait', state: { task, looks: looks + 1 }, wakeAt: new Date(Date.now() + pauseMs) };
+}

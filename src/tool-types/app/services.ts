@@ -1,0 +1,181 @@
+// The server's side of `ctx`. Every request comes from the app's code, so each is checked like a user's.
+import { type TSchema, Type } from '@sinclair/typebox';
+import { SampleRequest } from '../../contract/agents.js';
+import { CallFailure } from '../../contract/call-error.js';
+import type { Usage } from '../../contract/calls.js';
+import { describeFields } from '../../contract/problem.js';
+import { anyJson, closed } from '../../contract/shapes.js';
+import { scrubJson } from '../../credentials/scrub.js';
+import { sha256 } from '../../db/digest.js';
+import {
+  type JsonObject,
+  JsonSyntaxError,
+  type JsonValue,
+  parseJson,
+  parseStored,
+  stringifyJson,
+} from '../../json/index.js';
+import { compileSchema } from '../../schema/index.js';
+import type { Platform } from '../../tenants/platform.js';
+import { sample } from '../agent/sample.js';
+import type { Sender } from '../http/json-api.js';
+import { addUsage, NO_USAGE } from '../model/conversation.js';
+import type { JavaScriptApp } from './definition.js';
+import type { Traces } from './endings.js';
+import { Fetcher, FetchRequest } from './fetch.js';
+import type { AppRun } from './run.js';
+
+const MAX_SAMPLES = 20;
+const MAX_READ_CHARACTERS = 64 * 1024 * 1024;
+const OUTSIDE_LANES = 8;
+
+const StateRequest = closed({
+  key: Type.String({ minLength: 1 }),
+  value: Type.Optional(anyJson()),
+  revision: Type.Optional(Type.String()),
+});
+
+interface StateRequest {
+  key: string;
+  value?: JsonValue;
+  revision?: string;
+}
+
+/** Ends a swap's transaction without a write. */
+class Outdated extends Error {}
+
+/** Answers what one call of an app asks of `ctx`. */
+export class AppServices {
+  readonly traces: Traces = { askedOutside: false, writes: 0, unsettledWrites: 0 };
+  usage: Usage | undefined;
+  private readonly over = new AbortController();
+  private readonly fetcher: Fetcher;
+  /** State is used in the order it was asked for, and through one connection. */
+  private stateLane: Promise<unknown> = Promise.resolve();
+  private readonly waitingForLane: (() => void)[] = [];
+  private busyLanes = 0;
+  private samples = 0;
+  private answeredCharacters = 0;
+
+  constructor(
+    private readonly platform: Platform,
+    private readonly run: AppRun<JavaScriptApp>,
+  ) {
+    this.fetcher = new Fetcher(platform.egress, run.app.allowed_hosts ?? [], this.traces);
+  }
+
+  async answer(operation: string, json: string): Promise<string> {
+    try {
+      const usesState = operation.startsWith('state.');
+      const value = await (usesState
+        ? this.inTurn(async () => this.useState(operation, await read(StateRequest, operation, json)))
+        : this.inLane(() => this.askOutside(operation, json)));
+      const answer = stringifyJson({ value });
+      this.answeredCharacters += answer.length;
+      return answer;
+    } catch (error) {
+      if (error instanceof CallFailure) return stringifyJson({ error: error.error });
+      this.platform.log.error({ err: error, call_id: this.run.step.call.id }, 'a request of an app failed');
+      return stringifyJson({
+        error: { type: 'internal', message: `ctx.${operation} failed inside Toolbooth.` },
+      });
+    }
+  }
+
+  progress(json: string): void {
+    try {
+      this.run.step.progress(this.withoutSecrets(parseJson(json)));
+    } catch (error) {
+      if (!(error instanceof JsonSyntaxError)) throw error;
+    }
+  }
+
+  /** Drops the requests that are still out, and waits for state that the app set without waiting itself. */
+  async close(): Promise<void> {
+    this.over.abort();
+    await this.stateLane;
+  }
+
+  private async useState(operation: string, { key, value = null, revision }: StateRequest): Promise<unknown> {
+    const { state } = this.run;
+    if (operation === 'state.delete') return state.delete(key);
+    if (operation === 'state.set') return state.set(key, this.withoutSecrets(value));
+    if (operation === 'state.swap') return this.swap(key, this.withoutSecrets(value), revision);
+    if (this.answeredCharacters > MAX_READ_CHARACTERS)
+      throw new CallFailure('internal', 'A call may read at most 64 MiB.');
+    const current = await state.get(key);
+    return operation === 'state.peek' ? { current, revision: revisionOf(current) } : current;
+  }
+
+  private async swap(key: string, value: JsonValue, revision: string | undefined): Promise<boolean> {
+    try {
+      await this.run.state.update(key, (current) => {
+        if (revisionOf(current) !== revision) throw new Outdated();
+        return value;
+      });
+      return true;
+    } catch (error) {
+      if (error instanceof Outdated) return false;
+      throw error;
+    }
+  }
+
+  private async askOutside(operation: string, json: string): Promise<JsonValue> {
+    const { tenant, secrets, timeoutMs, traceparent } = this.run.step;
+    const sender: Sender = { tenant, secrets, timeoutMs, traceparent, signal: this.over.signal };
+    const request = await read<FetchRequest & SampleRequest>(
+      operation === 'fetch' ? FetchRequest : SampleRequest,
+      operation,
+      json,
+    );
+    if (this.over.signal.aborted) throw new CallFailure('internal', 'The call is over.');
+    if (operation === 'fetch') return this.fetcher.fetch(request, sender);
+    if (++this.samples > MAX_SAMPLES)
+      throw new CallFailure('internal', `A call may sample at most ${MAX_SAMPLES} times.`);
+    this.traces.askedOutside = true;
+    const { text, usage } = await sample(this.platform, this.withoutSecrets(request), sender);
+    this.usage = addUsage(this.usage ?? NO_USAGE, usage);
+    return text;
+  }
+
+  /** Callers can read state and progress, and a model is no host that a secret was allowed for. */
+  private withoutSecrets<Value>(value: Value): Value {
+    const { revealed } = this.run.step.secrets;
+    return revealed.size === 0 ? value : parseStored(scrubJson(stringifyJson(value), revealed));
+  }
+
+  private inTurn(work: () => Promise<unknown>): Promise<unknown> {
+    const done = this.stateLane.then(work);
+    this.stateLane = done.catch(() => {});
+    return done;
+  }
+
+  private async inLane(work: () => Promise<unknown>): Promise<unknown> {
+    if (this.busyLanes < OUTSIDE_LANES) this.busyLanes++;
+    else await new Promise<void>((resolve) => this.waitingForLane.push(resolve));
+    try {
+      return await work();
+    } finally {
+      const next = this.waitingForLane.shift();
+      if (next) next();
+      else this.busyLanes--;
+    }
+  }
+}
+
+async function read<Request>(shape: TSchema, operation: string, json: string): Promise<Request> {
+  const misused = (fault: string): CallFailure =>
+    new CallFailure('internal', `The app misused ctx.${operation}. ${fault}`);
+  try {
+    const request = parseJson(json);
+    const errors = await (await compileSchema(shape as JsonObject)).validate(request);
+    if (errors.length > 0) throw misused(describeFields(errors));
+    return request as Request;
+  } catch (error) {
+    throw error instanceof JsonSyntaxError ? misused(error.message) : error;
+  }
+}
+
+function revisionOf(value: JsonValue | undefined): string {
+  return value === undefined ? '' : sha256(stringifyJson(value));
+}
