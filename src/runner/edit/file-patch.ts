@@ -84,14 +84,13 @@ function applyHunks(original: Document, hunks: Hunk[], path: string): Document {
     drift = index - (hunk.index ?? index);
   }
   // From the bottom up, so that the indexes above stay true.
-  let document = original;
+  let document = original.withFinalNewline(true);
   for (const { hunk, index } of placed.toReversed()) {
     for (const change of changesOf(hunk, index).toReversed()) {
       document = document.replaceLines(change.index, change.count, change.added);
     }
-    if (hunk.finalNewline !== undefined) document = document.withFinalNewline(hunk.finalNewline);
   }
-  return document;
+  return document.withFinalNewline(hunks.at(-1)?.finalNewline ?? original.endsInNewline);
 }
 
 function oldLines({ lines }: Hunk): string[] {

@@ -122,13 +122,12 @@ export class Document {
     const [start, end] = [this.offsetOf(index), this.offsetOf(index + count)];
     const text = lines.map((line) => `${line}\n`).join('');
     if (this.endsInNewline || index + count < this.lines.length) return this.splice([{ start, end, text }]);
-    const closed = this.withFinalNewline(true);
-    const whole = closed.replaceLines(index, count, lines);
-    return lines.at(-1) === '' ? whole : whole.withFinalNewline(false);
+    return this.withFinalNewline(true).replaceLines(index, count, lines).withFinalNewline(false);
   }
 
+  /** An empty last line keeps its line end, without which it would be gone. */
   withFinalNewline(wanted: boolean): Document {
-    if (this.text === '' || this.endsInNewline === wanted) return this;
+    if (this.endsInNewline === wanted || !this.lines.at(-1)) return this;
     const end = this.text.length;
     return this.splice([wanted ? { start: end, end, text: '\n' } : { start: end - 1, end, text: '' }]);
   }
