@@ -18,6 +18,8 @@ const LAYERS = [
 ];
 /** They reach the server over HTTP. Only `cli` imports them, and they share nothing but the SDK. */
 const CLIENTS = ['sdk', 'runner', 'console'];
+/** Pure, and shared so that `--tools` chooses on the runner exactly as a selector does on the server. */
+const SELECTORS = ['policy/selector.ts', 'policy/glob.ts'];
 
 const STATIC_IMPORT = /^(?:import|export)\s+(type\s+)?(?:[\w$*\s{},]+?\sfrom\s+)?'([^']+)';/gm;
 const DYNAMIC_IMPORT = /\bimport\(\s*'([^']+)'/g;
@@ -69,6 +71,7 @@ function objection(graph, file, { target, kind }) {
     return layerOf(target) >= 0 && layerOf(target) < layerOf(file) ? 'which is in a higher layer' : undefined;
   }
   if (to === 'sdk' || to === 'json') return undefined;
+  if (from === 'runner' && SELECTORS.includes(target)) return undefined;
   if (to !== 'contract') return "which is not a client's to import";
   return kind === 'type' || needsNoPackage(graph, target)
     ? undefined
