@@ -1,8 +1,9 @@
+import { availableParallelism } from 'node:os';
 import type { Ending, Job } from './protocol.js';
 import { Sandbox, type Supervision } from './sandbox.js';
 
 const MAX_PROCESSES = 16;
-/** Quick jobs run fastest on few processes, so a tenant gets another only when its own have all stalled. */
+/** Quick jobs run fastest on a process per core, so a tenant gets more only when its own have all stalled. */
 const STALLED_AFTER_MS = 40;
 const IDLE_FOR_MS = 60_000;
 
@@ -26,6 +27,7 @@ export class SandboxPool {
   private readonly shares = new Map<string, Share>();
   private readonly idle: Idle[] = [];
   private readonly alive = new Set<Sandbox>();
+  private readonly cores = availableParallelism();
   private running = 0;
   private nextLook: NodeJS.Timeout | undefined;
   private closed = false;
@@ -83,7 +85,8 @@ export class SandboxPool {
     const before = share.running.size;
     while (share.waiting.length > 0 && MAX_PROCESSES - this.running > share.running.size) {
       const stalled = [...share.running.values()].every((since) => Date.now() - since >= STALLED_AFTER_MS);
-      const sandbox = this.wake(tenantId) ?? (stalled ? this.start() : undefined);
+      const mayStart = stalled || this.running < this.cores;
+      const sandbox = this.wake(tenantId) ?? (mayStart ? this.start() : undefined);
       if (!sandbox) break;
       share.running.set(sandbox, Date.now());
       this.running++;
