@@ -7,6 +7,7 @@ import { fileURLToPath } from 'node:url';
 /** Each module exports `run(dataDirectory)`, which resolves to `{passed, summary, misses}`. */
 const CHECKS = {
   'json-schema': () => import('./json-schema.js'),
+  openapi: () => import('./openapi/index.js'),
 };
 
 const [directory, ...chosen] = process.argv.slice(2);
