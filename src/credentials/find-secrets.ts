@@ -1,5 +1,6 @@
 // Finds secrets in text, however they were escaped. The text is decoded and searched, instead of being
 // matched against a pattern of every spelling, so that no choice of secret makes the search backtrack.
+import { decodeEscapes } from './decode-escapes.js';
 
 export interface Span {
   start: number;
@@ -12,31 +13,11 @@ const MAX_LAYERS = 3;
 /** Shorter pieces of base64 turn up in ordinary text by chance. */
 const MIN_BASE64_LENGTH = 6;
 
-const ESCAPE = new RegExp(
-  [
-    /\\(?:u[\da-fA-F]{4}|x[\da-fA-F]{2}|["'\\/bfnrt])/,
-    /%[0-7][\da-fA-F]|%[c-fC-F][\da-fA-F](?:%[89abAB][\da-fA-F]){1,3}/,
-    /&(?:amp|lt|gt|quot|apos|#\d{1,6}|#[xX][\da-fA-F]{1,5});/,
-  ]
-    .map((kind) => kind.source)
-    .join('|'),
-  'g',
-);
+/** Past this many finds of one spelling, the rest of the text counts as one, which bounds the work. */
+const MAX_FINDS = 20_000;
 
-const NAMED_ESCAPES = new Map(
-  Object.entries({
-    '\\b': '\b',
-    '\\f': '\f',
-    '\\n': '\n',
-    '\\r': '\r',
-    '\\t': '\t',
-    '&amp;': '&',
-    '&lt;': '<',
-    '&gt;': '>',
-    '&quot;': '"',
-    '&apos;': "'",
-  }),
-);
+/** `indexOf` can take the product of both lengths, so it is given only this much of a spelling. */
+const ANCHOR_LENGTH = 32;
 
 /** The texts to look for: each secret as it is, as a form writes it, and in base64. */
 export function spellingsOf(secrets: Iterable<string>): string[] {
@@ -84,51 +65,52 @@ function base64Spellings(secret: string): string[] {
 function layersOf(text: string): string[] {
   const layers = [text];
   for (let layer = text; layers.length <= MAX_LAYERS; layers.push(layer)) {
-    const decoded = layer.replace(ESCAPE, decode);
+    const decoded = decodeEscapes(layer);
     if (decoded.length === layer.length) break;
     layer = decoded;
   }
   return layers;
 }
 
-function decode(escaped: string): string {
-  const named = NAMED_ESCAPES.get(escaped);
-  if (named !== undefined) return named;
-  if (escaped[0] === '&') return String.fromCodePoint(Number(`0${escaped.slice(2, -1)}`));
-  if (escaped[0] === '\\') return escaped.length === 2 ? escaped.slice(1) : fromHex(escaped.slice(2));
-  if (escaped.length === 3) return fromHex(escaped.slice(1));
-  return Buffer.from(escaped.replaceAll('%', ''), 'hex').toString();
-}
-
-function fromHex(digits: string): string {
-  return String.fromCharCode(Number.parseInt(digits, 16));
-}
-
 /** Turns spans of the decoded text into spans of the text that it was decoded from. */
 function beforeDecoding(text: string, spans: Span[]): Span[] {
   if (spans.length === 0) return spans;
-  const escapes = text.matchAll(ESCAPE);
-  let next = escapes.next().value;
-  let shrunk = 0;
-  const locate = (decodedOffset: number): number => {
-    for (; next && next.index - shrunk < decodedOffset; next = escapes.next().value) {
-      shrunk += next[0].length - decode(next[0]).length;
-    }
-    return decodedOffset + shrunk;
-  };
-  return spans.map(({ start, end }) => ({ start: locate(start), end: locate(end) }));
+  const origins = new Uint32Array(text.length + 1);
+  decodeEscapes(text, origins);
+  return spans.map(({ start, end }) => ({ start: origins[start] ?? 0, end: origins[end] ?? text.length }));
 }
 
+/** Knuth-Morris-Pratt, which lets `indexOf` skip ahead whenever nothing is partly matched. */
 function occurrences(text: string, spelling: string): Span[] {
+  const anchor = spelling.slice(0, ANCHOR_LENGTH);
   const spans: Span[] = [];
-  for (let start = text.indexOf(spelling); start !== -1; ) {
-    const end = start + spelling.length;
-    const last = spans.at(-1);
-    if (last?.end === start) last.end = end;
-    else spans.push({ start, end });
-    start = text.indexOf(spelling, end);
+  let borders: Uint32Array | undefined;
+  for (let at = text.indexOf(anchor); at !== -1; at = text.indexOf(anchor, at)) {
+    borders ??= bordersOf(spelling);
+    let matched = 0;
+    do {
+      matched = extend(spelling, borders, matched, text.charCodeAt(at++));
+    } while (matched > 0 && matched < spelling.length && at < text.length);
+    if (matched < spelling.length) continue;
+    if (spans.length === MAX_FINDS) return [...spans, { start: at - matched, end: text.length }];
+    spans.push({ start: at - matched, end: at });
   }
   return spans;
+}
+
+/** For each prefix, the length of the longest shorter prefix that also ends it. */
+function bordersOf(spelling: string): Uint32Array {
+  const borders = new Uint32Array(spelling.length);
+  for (let at = 1; at < spelling.length; at++) {
+    borders[at] = extend(spelling, borders, borders[at - 1] ?? 0, spelling.charCodeAt(at));
+  }
+  return borders;
+}
+
+function extend(spelling: string, borders: Uint32Array, matched: number, unit: number): number {
+  let length = matched;
+  while (length > 0 && spelling.charCodeAt(length) !== unit) length = borders[length - 1] ?? 0;
+  return spelling.charCodeAt(length) === unit ? length + 1 : 0;
 }
 
 function merge(spans: Span[]): Span[] {

@@ -29,21 +29,27 @@ export function scrubJson(json: string, secrets: Iterable<string>): string {
   const spellings = spellingsOf(secrets);
   const found = findSpellings(json, spellings).values();
   let secret = found.next().value;
-  let scrubbed = '';
+  const pieces: string[] = [];
   let copied = 0;
   for (const { start, end } of secret ? scalarsOf(json) : []) {
     while (secret && secret.end <= start) secret = found.next().value;
     if (!secret) break;
     if (secret.start >= end) continue;
-    const token = json.slice(start, end);
-    const text: string = token.startsWith('"') ? JSON.parse(token) : token;
     // A secret that is itself JSON may come back as structure, with whole scalars inside it.
-    const clean = secret.start <= start && secret.end >= end ? REDACTED : redact(text, spellings);
-    if (clean === text) continue;
-    scrubbed += json.slice(copied, start) + JSON.stringify(clean);
+    const inside = secret.start <= start && secret.end >= end;
+    pieces.push(
+      json.slice(copied, start),
+      inside ? `"${REDACTED}"` : redactScalar(json.slice(start, end), spellings),
+    );
     copied = end;
   }
-  return scrubbed + json.slice(copied);
+  return pieces.join('') + json.slice(copied);
+}
+
+function redactScalar(token: string, spellings: readonly string[]): string {
+  const text: string = token.startsWith('"') ? JSON.parse(token) : token;
+  const clean = redact(text, spellings);
+  return clean === text ? token : JSON.stringify(clean);
 }
 
 function redact(text: string, spellings: readonly string[]): string {

@@ -83,3 +83,16 @@ test('bytes that are not text survive around a secret', () => {
   const around = (text) => Buffer.concat([Buffer.of(0xff, 0, 0xc3), Buffer.from(text), Buffer.of(0x80)]);
   expect(scrubBytes(around(SECRET), [SECRET])).toEqual(around('[redacted]'));
 });
+
+test('a secret that repeats itself is found after a false start', () => {
+  const secret = `${'ab'.repeat(40)}c`;
+  expect(scrubText(`${'ab'.repeat(43)}c ${'ab'.repeat(40)}`, [secret])).toBe(
+    `ababab[redacted] ${'ab'.repeat(40)}`,
+  );
+});
+
+test('past the limit on finds, nothing of the secret is left', () => {
+  const scrubbed = scrubJson(JSON.stringify(Array(25_000).fill('pin 4829')), ['4829']);
+  expect(JSON.parse(scrubbed)).toHaveLength(25_000);
+  expect(scrubbed.includes('4829')).toBe(false);
+});
