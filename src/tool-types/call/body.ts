@@ -5,7 +5,7 @@ import { escapeHeader, escapeUrl } from '../http/escape.js';
 import type { RequestBody } from '../http/http-tool.js';
 import { isJsonType } from '../http/media-types.js';
 import { joinPairs, plainText, type Writing, writePairs } from '../http/styles.js';
-import { UnfitArgument } from '../http/templates.js';
+import { Room, UnfitArgument } from '../http/unfit-argument.js';
 
 /** One member of a body, under the name that the target knows it by. */
 export interface Field {
@@ -24,6 +24,7 @@ interface Content {
 
 const FILE_KEYS = new Set(['base64', 'text', 'filename', 'content_type']);
 const BINARY = 'application/octet-stream';
+const FORM_MIB = 8;
 
 export function jsonBody(value: unknown, contentType = 'application/json'): RequestBody {
   return { contentType, content: stringifyJson(value), show: () => stringifyJson(value, 2) };
@@ -53,11 +54,16 @@ function formBody(fields: Field[], contentType = 'application/x-www-form-urlenco
     );
   // Shown a field to a line, with only those characters escaped that could pass for the start of another.
   const readable = (text: string): string => text.replace(/[%&=\r\n]/g, escapeUrl);
-  return { contentType, content: write(escapeUrl, '&'), show: () => write(readable, '\n&') };
+  return {
+    contentType,
+    content: write(new Room('a form', FORM_MIB).for(escapeUrl), '&'),
+    show: () => write(readable, '\n&'),
+  };
 }
 
 function multipartBody(fields: Field[], callId: string, contentType = 'multipart/form-data'): RequestBody {
-  const parts = fields.flatMap(partsOf);
+  const counted = new Room('a form', FORM_MIB).for(String);
+  const parts = fields.flatMap((field) => partsOf(field, counted));
   // The same on every attempt, and a digest of the parts, so that none of them can hold it.
   const digest = parts.reduce((hash, part) => hash.update(part.bytes), createHash('sha256').update(callId));
   const boundary = `toolbooth-${digest.digest('hex').slice(0, 40)}`;
@@ -78,12 +84,18 @@ function multipartBody(fields: Field[], callId: string, contentType = 'multipart
 }
 
 /** A list is a part for each item. A file is sent as its bytes, and an object as JSON unless it has a style. */
-function partsOf({ argument, name, value, writing }: Field): (Content & { name: string })[] {
+function partsOf(
+  { argument, name, value, writing }: Field,
+  counted: (text: string) => string,
+): (Content & { name: string })[] {
   if (value === null) return [];
   const items = Array.isArray(value) && !isJsonType(writing.content_type) ? value : [value];
-  const files = items.map((item) => fileOf(argument, item));
+  const files = items.map((item) => {
+    counted(name);
+    return fileOf(argument, item);
+  });
   if ((writing.style !== undefined || writing.explode === false) && !files.some(Boolean)) {
-    return writePairs(name, value, writing, String).map(([key, text]) => ({
+    return writePairs(name, value, writing, counted).map(([key, text]) => ({
       name: key,
       ...textContent(text),
     }));

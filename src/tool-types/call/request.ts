@@ -5,7 +5,8 @@ import { addCookie } from '../http/auth.js';
 import { escapeHeader, escapeUrl, escapeUrlKeepingReserved } from '../http/escape.js';
 import type { HttpRequest, RequestBody } from '../http/http-tool.js';
 import { joinPairs, type Pair, writeInline, writePairs } from '../http/styles.js';
-import { fillTarget, splitUrl, UnfitArgument } from '../http/templates.js';
+import { fillTarget, splitUrl } from '../http/templates.js';
+import { type Room, UnfitArgument } from '../http/unfit-argument.js';
 import type { FrozenCall } from '../tool-type.js';
 import { bodyOfFields, type Field, jsonBody, rawBody } from './body.js';
 
@@ -17,7 +18,7 @@ const QUERY_METHODS = new Set(['GET', 'HEAD', 'DELETE']);
 export function buildRequest(call: Call, secret: (name: string) => string): HttpRequest {
   const { config } = call;
   const { method = 'POST', parameters = {} } = config;
-  const { url, headers, used } = fillTarget(config, { ...call, secret, parameters });
+  const { url, headers, used, room } = fillTarget(config, { ...call, secret, parameters });
   const bodyTakesRest = !QUERY_METHODS.has(method) && config.body !== 'none' && !config.body_argument;
 
   const fields: Record<CallParameter['in'], Field[]> = {
@@ -35,26 +36,25 @@ export function buildRequest(call: Call, secret: (name: string) => string): Http
   }
 
   for (const { name, value, writing } of fields.header) {
-    if (value !== null) setOwn(headers, name.toLowerCase(), writeInline(value, writing, escapeHeader));
+    if (value !== null)
+      setOwn(headers, name.toLowerCase(), writeInline(value, writing, room.for(escapeHeader)));
   }
-  const cookies = pairsOf(fields.cookie, () => configuredCookies(config));
+  const cookies = fields.cookie.length > 0 ? pairsOf(fields.cookie, configuredCookies(config), room) : [];
   if (cookies.length > 0) addCookie(headers, joinPairs(cookies, '; '));
-  const query = pairsOf(fields.query, () => configuredQuery(config));
+  const query = fields.query.length > 0 ? pairsOf(fields.query, configuredQuery(config), room) : [];
   if (query.length > 0) url.search += `${url.search ? '&' : ''}${joinPairs(query)}`;
 
   return { method, url, headers, body: bodyOf(call, fields.body, bodyTakesRest) };
 }
 
 /** Most servers take the last of two values, so an argument may not repeat a name that the config sets. */
-function pairsOf(fields: Field[], configured: () => Set<string | undefined>): Pair[] {
-  if (fields.length === 0) return [];
-  const taken = configured();
+function pairsOf(fields: Field[], taken: Set<string | undefined>, room: Room): Pair[] {
   return fields.flatMap(({ argument, name, value, writing }) => {
     const pairs = writePairs(
       name,
       value,
       writing,
-      writing.allow_reserved ? escapeUrlKeepingReserved : escapeUrl,
+      room.for(writing.allow_reserved ? escapeUrlKeepingReserved : escapeUrl),
     );
     for (const [written] of pairs) {
       const key = decodeURIComponent(written).toLowerCase();

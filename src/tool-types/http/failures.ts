@@ -9,6 +9,7 @@ import { resultOf, textOf } from './reply.js';
 
 const MESSAGE_EXCERPT = 500;
 const CONTEXT_EXCERPT = 8000;
+const READ_BYTES = 128 * 1024;
 const MAX_RETRY_AFTER = 86_400;
 
 const ERROR_TYPES: Readonly<Record<number, CallErrorType>> = {
@@ -44,11 +45,13 @@ export function retryAfterSeconds(header: string | null | undefined, now = Date.
 /** The failure for a reply that is not 2xx. The body is scrubbed before it is shortened. */
 export function failureOfResponse(response: OutboundResponse, secrets: ReadonlySet<string>): Failure {
   const { status, headers, url } = response;
-  const text = (response.truncated ? scrubCutText : scrubText)(textOf(response), secrets);
+  const start = textOf({ headers, body: response.body.subarray(0, READ_BYTES) });
+  const cut = response.truncated || response.body.length > READ_BYTES;
+  const text = (cut ? scrubCutText : scrubText)(start, secrets);
   const excerpt = shorten(text.trim(), MESSAGE_EXCERPT).replace(/\s+/g, ' ');
   const answered = `${url.host} answered ${status} ${STATUS_CODES[status] ?? ''}`.trimEnd();
   const body =
-    text.length > CONTEXT_EXCERPT ? shorten(text, CONTEXT_EXCERPT) : resultOf(response, secrets).value;
+    cut || text.length > CONTEXT_EXCERPT ? shorten(text, CONTEXT_EXCERPT) : resultOf(response, secrets).value;
   return {
     kind: 'failure',
     delivery: deliveryOf(status),

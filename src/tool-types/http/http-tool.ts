@@ -11,7 +11,8 @@ import { type Addressed, authenticate, maskAuth } from './auth.js';
 import type { Target } from './check-target.js';
 import { failureOfEgress, failureOfResponse, isSuccess } from './failures.js';
 import { readReferencedSecrets } from './secret-references.js';
-import { splitUrl, UnfitArgument } from './templates.js';
+import { splitUrl } from './templates.js';
+import { UnfitArgument } from './unfit-argument.js';
 
 export interface RequestBody {
   contentType: string;

@@ -15,8 +15,9 @@ const MAX_BINARY_BYTES = (LIMITS.storedResultBytes / 4) * 3 - 16 * 1024;
  * engine could not afterwards: bytes before they are encoded, and a secret that a cut has split.
  */
 export function resultOf(response: OutboundResponse, secrets: ReadonlySet<string>): Result {
-  const { body, headers, truncated } = response;
+  const { status, body, headers, truncated } = response;
   const contentType = headers['content-type'];
+  if (status === 303 && headers.location) return result({ location: headers.location });
   if (body.length === 0) return result(null);
   if (!(contentType ? isTextType(contentType) : isUtf8(body))) return binaryResult(response, secrets);
 

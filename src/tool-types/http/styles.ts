@@ -25,7 +25,7 @@ export function plainText(value: JsonValue): string {
 export function writeInline(value: JsonValue, writing: Writing, encode: Escape): string {
   if (isJsonType(writing.content_type)) return encode(stringifyJson(value));
   const { style, explode = false } = writing;
-  const items = itemsOf(value, explode, encode);
+  const items = itemsOf(value, explode ? '=' : delimiterOf(writing, encode), encode);
   if (style === 'label') return `.${items.join(explode ? '.' : ',')}`;
   if (style !== 'matrix') return items.join(delimiterOf(writing, encode));
   const assign = (text: string): string => `;${encode(writing.name ?? '')}${text === '' ? '' : '='}${text}`;
@@ -43,8 +43,9 @@ export function writePairs(name: string, value: JsonValue, writing: Writing, enc
   const { style, explode = style === undefined || style === 'form' } = writing;
   if (style === 'deepObject') return bracketed(name, value, true, encode);
   if (!explode) {
-    const items = itemsOf(value, false, encode);
-    return items.length === 0 ? [] : [[encode(name), items.join(delimiterOf(writing, encode))]];
+    const delimiter = delimiterOf(writing, encode);
+    const items = itemsOf(value, delimiter, encode);
+    return items.length === 0 ? [] : [[encode(name), items.join(delimiter)]];
   }
   if (style === undefined) return bracketed(name, value, false, encode);
   const members: [string, JsonValue][] = isJsonObject(value) ? Object.entries(value) : [[name, value]];
@@ -64,11 +65,12 @@ function delimiterOf({ style }: Writing, encode: Escape): string {
   return delimiter ? encode(delimiter) : ',';
 }
 
-function itemsOf(value: JsonValue, explode: boolean, encode: Escape): string[] {
+/** A list's items, or an object's members with `between` after each key. */
+function itemsOf(value: JsonValue, between: string, encode: Escape): string[] {
   const write = (item: JsonValue): string => (item === null ? '' : encode(plainText(item)));
   if (Array.isArray(value)) return value.map(write);
   if (!isJsonObject(value)) return [write(value)];
-  return Object.entries(value).map(([key, item]) => `${encode(key)}${explode ? '=' : ','}${write(item)}`);
+  return Object.entries(value).map(([key, item]) => `${encode(key)}${between}${write(item)}`);
 }
 
 function bracketed(name: string, value: JsonValue, numberLists: boolean, encode: Escape): Pair[] {

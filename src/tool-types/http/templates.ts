@@ -1,33 +1,16 @@
 // Fills `{{args.x}}`, `{{context.x}}` and `${{secrets.NAME}}` into a URL and headers. Each template is read
 // once, so a value that looks like a placeholder stays text.
-import { CallFailure } from '../../contract/call-error.js';
 import type { CallParameter } from '../../contract/tool-configs/call.js';
-import {
-  getOwn,
-  isJsonObject,
-  type JsonObject,
-  type JsonValue,
-  pointerTo,
-  setOwn,
-} from '../../json/index.js';
+import { getOwn, isJsonObject, type JsonObject, type JsonValue, setOwn } from '../../json/index.js';
 import { escapeHeader, escapeUrl } from './escape.js';
 import { SECRET_REFERENCE } from './secret-references.js';
 import { writeInline } from './styles.js';
+import { Room, UnfitArgument } from './unfit-argument.js';
 
 export const PLACEHOLDER = new RegExp(
   `${SECRET_REFERENCE.source}|${/\{\{\s*(args|context)\.([^{}\s/?#&=]+)\s*\}\}/.source}`,
   'g',
 );
-
-/** An argument, or the context, that cannot be written into the request. */
-export class UnfitArgument extends CallFailure {
-  readonly pointer: string;
-
-  constructor(argument: string | undefined, message: string) {
-    super('validation', message);
-    this.pointer = argument === undefined ? '' : pointerTo('', argument);
-  }
-}
 
 export interface TemplateValues {
   arguments: JsonObject;
@@ -41,6 +24,8 @@ export interface FilledTarget {
   headers: Record<string, string>;
   /** The arguments that found a place. */
   used: Set<string>;
+  /** What more the URL and headers may take. */
+  room: Room;
 }
 
 interface Filled {
@@ -61,22 +46,23 @@ export function fillTarget(
   values: TemplateValues,
 ): FilledTarget {
   const used = new Set<string>();
+  const room = new Room('the URL and headers', 1);
   const { origin, path, query } = splitUrl(target.url);
   const segments = path
     .split('/')
-    .map((segment) => checkSegment(segment, fill(segment, values, escapeUrl, used)));
+    .map((segment) => checkSegment(segment, fill(segment, values, room.for(escapeUrl), used)));
   const pairs = query
     .split('&')
-    .map((pair) => fill(pair, values, escapeUrl, used))
+    .map((pair) => fill(pair, values, room.for(escapeUrl), used))
     .flatMap(({ text, missing }) => (text && missing === undefined ? [text] : []));
 
   const headers: Record<string, string> = {};
   for (const [name, template] of Object.entries(target.headers ?? {})) {
-    const { text, missing } = fill(template, values, escapeHeader, used);
+    const { text, missing } = fill(template, values, room.for(escapeHeader), used);
     if (missing === undefined) setOwn(headers, name.toLowerCase(), text);
   }
   const url = new URL(`${origin}${segments.join('/')}${pairs.length > 0 ? '?' : ''}${pairs.join('&')}`);
-  return { url, headers, used };
+  return { url, headers, used, room };
 }
 
 function fill(
