@@ -122,6 +122,10 @@ async function judgeRequest({ name, call }, judge, recorder, report) {
     const body = Buffer.from(/json/.test(request.headers['content-type']) ? '{}' : 'x=');
     const stripped = { ...request, url: request.url.split('?')[0], body };
     if (judge.objections(stripped).length > 0) report.controlsRefused++;
+    else
+      report.misses.push(
+        `${name}: Prism also accepts it stripped of what it requires, so its verdict is weak`,
+      );
   }
 
   const [objection] = judge.objections(request);

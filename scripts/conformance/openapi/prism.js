@@ -100,7 +100,12 @@ function onlyOperation(document, path, method) {
     copy(from[name]);
   };
   copy(pathItem);
-  return JSON.parse(JSON.stringify(slice));
+  return JSON.parse(JSON.stringify(slice, withoutUntypedNullable));
+}
+
+/** Prism cannot compile a schema that has `nullable` but no `type`, and then accepts any request. */
+function withoutUntypedNullable(key, value) {
+  return key === 'nullable' && typeof value === 'boolean' && this.type === undefined ? undefined : value;
 }
 
 function unescapeStep(step) {

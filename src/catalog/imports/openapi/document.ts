@@ -4,7 +4,6 @@ import {
   getOwn,
   isJsonObject,
   type JsonObject,
-  JsonSyntaxError,
   type JsonValue,
   MAX_JSON_DEPTH,
   numberFromDigits,
@@ -12,8 +11,15 @@ import {
   setOwn,
 } from '../../../json/index.js';
 
-/** Real documents use one anchor thousands of times. An alias bomb needs far more. */
-const MAX_ALIAS_COUNT = 100_000;
+const YAML_OPTIONS = {
+  merge: true,
+  uniqueKeys: false,
+  intAsBigInt: true,
+  logLevel: 'error',
+  // Real documents use one anchor thousands of times. An alias bomb needs far more.
+  maxAliasCount: 100_000,
+} as const;
+
 const MAX_REFERENCE_CHAIN = 32;
 
 /** Why one operation cannot become a tool. The message is the reason that the import reports. */
@@ -96,21 +102,13 @@ function unescapeUrl(text: string): string {
 }
 
 function parseText(text: string, pointer: string): JsonValue {
-  let jsonFault: string | undefined;
+  // Broken JSON is often valid YAML with another meaning, so what starts as JSON is read only as JSON.
+  const isJson = /^\s*\{\s*"/.test(text);
   try {
-    if (/^\s*[{["]/.test(text)) return parseJson(text);
+    return isJson ? parseJson(text) : asJson(parseYaml(text, YAML_OPTIONS), 0);
   } catch (error) {
-    if (!(error instanceof JsonSyntaxError)) throw error;
-    // YAML may start with a brace too.
-    jsonFault = error.message;
-  }
-  try {
-    const options = { merge: true, uniqueKeys: false, intAsBigInt: true, maxAliasCount: MAX_ALIAS_COUNT };
-    return asJson(parseYaml(text, { ...options, logLevel: 'error' }), 0);
-  } catch (error) {
-    const yamlFault = (error as Error).message.split('\n', 1)[0]?.replace(/:$/, '');
-    const fault = jsonFault ? `JSON: ${jsonFault}` : `YAML: ${yamlFault}`;
-    throw invalidField(pointer, `The document cannot be read as ${fault}.`);
+    const fault = (error as Error).message.split('\n', 1)[0]?.replace(/:$/, '');
+    throw invalidField(pointer, `The document cannot be read as ${isJson ? 'JSON' : 'YAML'}: ${fault}.`);
   }
 }
 
