@@ -1,22 +1,19 @@
-import { type Static, Type } from '@sinclair/typebox';
-import { closed, label, named, timestamp } from './shapes.js';
+import { type Static, type TNull, type TOptional, type TSchema, type TUnion, Type } from '@sinclair/typebox';
+import { closed, KEEPS_NULL, label, named, nullable, timestamp } from './shapes.js';
 
 const count = { minimum: 1, maximum: Number.MAX_SAFE_INTEGER };
 
-export const TenantLimits = named(
-  'TenantLimits',
-  closed({
-    requests_per_second: Type.Optional(Type.Number({ exclusiveMinimum: 0, maximum: 1e6 })),
-    concurrency: Type.Optional(
-      Type.Integer({ minimum: 1, maximum: 1e6, description: 'Calls running at once.' }),
-    ),
-    unfinished_calls: Type.Optional(Type.Integer(count)),
-    stored_bytes: Type.Optional(Type.Integer({ ...count, description: 'Of arguments and results.' })),
-    egress_allow: Type.Optional(
-      Type.Array(label(), { description: 'Private hosts or CIDRs, each with an optional `:port`.' }),
-    ),
+const limits = {
+  requests_per_second: Type.Number({ exclusiveMinimum: 0, maximum: 1e6 }),
+  concurrency: Type.Integer({ minimum: 1, maximum: 1e6, description: 'Calls running at once.' }),
+  unfinished_calls: Type.Integer(count),
+  stored_bytes: Type.Integer({ ...count, description: 'Of arguments and results.' }),
+  egress_allow: Type.Array(label(), {
+    description: 'Private hosts or CIDRs, each with an optional `:port`.',
   }),
-);
+};
+
+export const TenantLimits = named('TenantLimits', Type.Partial(closed(limits)));
 export type TenantLimits = Static<typeof TenantLimits>;
 
 export const TenantInput = named(
@@ -25,9 +22,26 @@ export const TenantInput = named(
 );
 export type TenantInput = Static<typeof TenantInput>;
 
+function liftable<Limit extends TSchema>(limit: Limit): TOptional<TUnion<[Limit, TNull]>> {
+  return Type.Optional(nullable(limit, { [KEEPS_NULL]: true })) as TOptional<TUnion<[Limit, TNull]>>;
+}
+
+const limitChanges = {
+  requests_per_second: liftable(limits.requests_per_second),
+  concurrency: liftable(limits.concurrency),
+  unfinished_calls: liftable(limits.unfinished_calls),
+  stored_bytes: liftable(limits.stored_bytes),
+  egress_allow: liftable(limits.egress_allow),
+};
+
 export const TenantPatch = named(
   'TenantPatch',
-  closed({ suspended: Type.Optional(Type.Boolean()), limits: Type.Optional(TenantLimits) }),
+  closed({
+    suspended: Type.Optional(Type.Boolean()),
+    limits: Type.Optional(
+      closed(limitChanges, { description: 'A limit that is left out stays; `null` lifts it.' }),
+    ),
+  }),
 );
 export type TenantPatch = Static<typeof TenantPatch>;
 

@@ -1,6 +1,10 @@
 import { CallFailure } from '../contract/call-error.js';
+import { CIPHERTEXT } from '../db/vault.js';
+import { stringifyJson } from '../json/index.js';
 import type { Platform } from '../tenants/platform.js';
 import type { Tenant } from '../tenants/tenant.js';
+
+const SECRET_NAME = /(?:\{\{\s*secrets\.|"secret":")([\w.-]{1,128})/g;
 
 interface OpenSecret {
   value: string;
@@ -50,6 +54,18 @@ export class SecretReader {
   remember(value: string): string {
     this.revealed.add(value);
     return value;
+  }
+
+  /** Adds every secret that a tool's config holds or refers to, for an answer that comes after its request. */
+  async rememberThoseIn(config: unknown): Promise<void> {
+    const text = stringifyJson(config);
+    for (const [ciphertext] of text.matchAll(CIPHERTEXT)) this.decrypt(ciphertext);
+    for (const [, name = ''] of text.matchAll(SECRET_NAME)) {
+      for (const userId of new Set([this.userId ?? '', ''])) {
+        const secret = await this.open(name, userId);
+        if (secret) this.remember(secret.value);
+      }
+    }
   }
 
   private open(name: string, userId: string): Promise<OpenSecret | null> {

@@ -1,3 +1,4 @@
+import { invalidField, type Problem } from '../contract/problem.js';
 import type { Page, PageQuery } from '../contract/shapes.js';
 
 const DEFAULT_LIMIT = 50;
@@ -20,4 +21,18 @@ export function toPage<Row, Item>(
     data: shown.map((row) => show(row)),
     next_cursor: rows.length > shown.length && last !== undefined ? cursorOf(last) : null,
   };
+}
+
+export function badCursor(): Problem {
+  return invalidField(
+    '/cursor',
+    'This is not a cursor of this list. Send the `next_cursor` of the page before.',
+  );
+}
+
+/** The cursor of a list of numbered versions. */
+export function versionCursor({ cursor }: PageQuery): number | undefined {
+  if (cursor === undefined) return undefined;
+  if (!/^\d{1,9}$/.test(cursor)) throw badCursor();
+  return Number(cursor);
 }

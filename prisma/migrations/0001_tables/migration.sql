@@ -49,6 +49,7 @@ CREATE TABLE "calls" (
     "key_id" TEXT,
     "user_id" TEXT,
     "session_id" TEXT,
+    "session_mode" TEXT,
     "layers" TEXT,
     "by_model" BOOLEAN NOT NULL,
     "batch_id" TEXT,
@@ -73,6 +74,7 @@ CREATE TABLE "calls" (
     "approval_expires_at" TIMESTAMPTZ(3),
     "decided_at" TIMESTAMPTZ(3),
     "repeatable" BOOLEAN NOT NULL,
+    "max_concurrency" INTEGER,
     "sent" BOOLEAN NOT NULL,
     "attempts" INTEGER NOT NULL DEFAULT 0,
     "tries" INTEGER NOT NULL DEFAULT 0,
@@ -165,7 +167,6 @@ CREATE TABLE "tools" (
     "tenant_id" TEXT NOT NULL,
     "name" TEXT NOT NULL,
     "version" INTEGER NOT NULL,
-    "runner" TEXT,
     "deleted_at" TIMESTAMPTZ(3),
     "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
 
@@ -178,7 +179,6 @@ CREATE TABLE "tool_versions" (
     "name" TEXT NOT NULL,
     "version" INTEGER NOT NULL,
     "definition" TEXT NOT NULL,
-    "runner" TEXT,
     "imported" TEXT,
     "created_by" TEXT NOT NULL,
     "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
@@ -365,3 +365,22 @@ ALTER TABLE "secrets" ADD CONSTRAINT "secrets_tenant_id_fkey" FOREIGN KEY ("tena
 
 -- AddForeignKey
 ALTER TABLE "policy_versions" ADD CONSTRAINT "policy_versions_tenant_id_fkey" FOREIGN KEY ("tenant_id") REFERENCES "tenants"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+CREATE TABLE "runners" (
+    "tenant_id" TEXT NOT NULL,
+    "subject" TEXT NOT NULL,
+    "seen_at" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "runners_pkey" PRIMARY KEY ("tenant_id","subject")
+);
+
+ALTER TABLE "runners" ADD CONSTRAINT "runners_tenant_id_fkey" FOREIGN KEY ("tenant_id") REFERENCES "tenants"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+CREATE UNLOGGED TABLE "request_buckets" (
+    "tenant_id" TEXT NOT NULL,
+    "tokens" DOUBLE PRECISION NOT NULL,
+    "granted" INTEGER NOT NULL,
+    "at" TIMESTAMPTZ(6) NOT NULL,
+
+    CONSTRAINT "request_buckets_pkey" PRIMARY KEY ("tenant_id")
+);

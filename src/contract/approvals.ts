@@ -1,0 +1,113 @@
+import { type Static, Type } from '@sinclair/typebox';
+import { Call, Preview } from './calls.js';
+import { Remember } from './grants.js';
+import { Decision, Risk } from './policy.js';
+import { anyJson, choice, closed, label, named, nullable, pageQuery, timestamp } from './shapes.js';
+
+export const ApprovalStatus = named(
+  'ApprovalStatus',
+  choice(['pending', 'approved', 'rejected', 'expired', 'cancelled']),
+);
+export type ApprovalStatus = Static<typeof ApprovalStatus>;
+
+const VoteDecision = named('VoteDecision', choice(['approve', 'reject']));
+
+export const Vote = named(
+  'Vote',
+  Type.Object({
+    subject: Type.String(),
+    decision: VoteDecision,
+    comment: nullable(Type.String()),
+    at: timestamp(),
+  }),
+);
+export type Vote = Static<typeof Vote>;
+
+const requirement = { quorum: Type.Integer(), groups: Type.Array(Type.String()) };
+
+export const Approval = named(
+  'Approval',
+  Type.Object({
+    id: Type.String({ description: "The call's id." }),
+    status: ApprovalStatus,
+    call: Call,
+    arguments_hash: Type.String({ description: 'Send it back, to approve only the arguments you saw.' }),
+    preview: Preview,
+    risk: Risk,
+    required: Type.Object(requirement, { description: 'The largest quorum, and every group named.' }),
+    asks: Type.Array(
+      named('Ask', Type.Object({ ...Decision.properties, ...requirement, met: Type.Boolean() })),
+      {
+        description: 'Each reason for the hold. All must be met.',
+      },
+    ),
+    votes: Type.Array(Vote),
+    can_decide: Type.Boolean({ description: 'Whether your approval would count now.' }),
+    can_remember: Type.Boolean({ description: 'Whether `remember` can make a grant of it.' }),
+    expires_at: timestamp(),
+    decided_at: nullable(timestamp()),
+  }),
+);
+export type Approval = Static<typeof Approval>;
+
+export const ApprovalQuery = closed({
+  status: Type.Optional(Type.Array(ApprovalStatus)),
+  tool: Type.Optional(label()),
+  user_id: Type.Optional(label()),
+  session_id: Type.Optional(label()),
+  can_decide: Type.Optional(Type.Boolean()),
+  order: Type.Optional(
+    choice(['newest', 'expiring'], { description: '`expiring` lists pending approvals, soonest first.' }),
+  ),
+  ...pageQuery,
+});
+export type ApprovalQuery = Static<typeof ApprovalQuery>;
+
+const remark = Type.Optional(Type.String({ maxLength: 10_000 }));
+
+export const ApproveInput = named(
+  'ApproveInput',
+  closed(
+    {
+      comment: remark,
+      arguments: Type.Optional(anyJson({ description: 'Replaces the arguments, and voids earlier votes.' })),
+      arguments_hash: Type.Optional(label()),
+      remember: Type.Optional(Remember),
+    },
+    { examples: [{ comment: 'Checked against the order.' }] },
+  ),
+);
+export type ApproveInput = Static<typeof ApproveInput>;
+
+export const RejectInput = named(
+  'RejectInput',
+  closed({ reason: remark }, { examples: [{ reason: 'This order was refunded last week.' }] }),
+);
+export type RejectInput = Static<typeof RejectInput>;
+
+export const DecideInput = named(
+  'DecideInput',
+  closed({
+    ids: Type.Array(label(), { minItems: 1, maxItems: 500 }),
+    decision: VoteDecision,
+    reason: remark,
+    arguments_hashes: Type.Optional(
+      Type.Record(Type.String(), label(), { description: 'By id. Needed to approve one that was edited.' }),
+    ),
+  }),
+);
+export type DecideInput = Static<typeof DecideInput>;
+
+export const DecideOutcome = named(
+  'DecideOutcome',
+  Type.Object({
+    id: Type.String(),
+    ok: Type.Boolean(),
+    status: nullable(ApprovalStatus),
+    error: nullable(Type.Object({ status: Type.Integer(), code: Type.String(), detail: Type.String() })),
+  }),
+);
+export type DecideOutcome = Static<typeof DecideOutcome>;
+
+export const DecideOutcomes = named('DecideOutcomes', Type.Object({ data: Type.Array(DecideOutcome) }));
+export type DecideOutcomes = Static<typeof DecideOutcomes>;

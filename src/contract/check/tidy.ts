@@ -1,0 +1,53 @@
+import type { TSchema } from '@sinclair/typebox';
+import { ExactNumber, getOwn, isJsonObject, type JsonObject } from '../../json/index.js';
+import { KEEPS_NULL } from '../shapes.js';
+import { intendedVariant, matchWord, wordsOf } from './variants.js';
+
+/**
+ * Brings a request into the form its shape states: an optional null is absent, and a word has its own
+ * case. With `fromText`, as for a query, it also reads numbers, booleans and lists. Users' JSON is not entered.
+ */
+export function tidy(schema: TSchema, value: unknown, fromText: boolean): unknown {
+  const words = wordsOf(schema);
+  if (words) return matchWord(words, value) ?? value;
+  if (schema.anyOf) {
+    const variant = intendedVariant(schema, value);
+    return variant ? tidy(variant, value, fromText) : value;
+  }
+  switch (schema.type) {
+    case 'object':
+      return isJsonObject(value) ? tidyObject(schema, value, fromText) : value;
+    case 'array': {
+      const items = fromText ? [value].flat().flatMap(splitAtCommas) : value;
+      return Array.isArray(items) ? items.map((item) => tidy(schema.items, item, fromText)) : items;
+    }
+    case 'number':
+    case 'integer':
+      if (value instanceof ExactNumber) return Number(value.digits);
+      return fromText && typeof value === 'string' && /^-?\d+(\.\d+)?$/.test(value) ? Number(value) : value;
+    case 'boolean':
+      return fromText && /^(true|false)$/i.test(String(value)) ? /^t/i.test(String(value)) : value;
+    case 'string':
+      // Such a string goes into a column, where half a surrogate pair cannot be.
+      return schema.pattern && typeof value === 'string' ? value.toWellFormed() : value;
+    default:
+      return value;
+  }
+}
+
+function tidyObject(schema: TSchema, object: JsonObject, fromText: boolean): unknown {
+  const everyValue: TSchema | undefined = Object.values<TSchema>(schema.patternProperties ?? {})[0];
+  if (!schema.properties && !everyValue) return object;
+  const members: [string, unknown][] = [];
+  for (const [key, value] of Object.entries(object)) {
+    const field = getOwn<TSchema>(schema.properties ?? {}, key) ?? everyValue;
+    const absent = value === null && field && !field[KEEPS_NULL] && !schema.required?.includes(key);
+    if (!absent || (everyValue && !everyValue.type))
+      members.push([key, field ? tidy(field, value, fromText) : value]);
+  }
+  return Object.fromEntries(members);
+}
+
+function splitAtCommas(text: unknown): unknown[] {
+  return typeof text === 'string' ? text.split(',').map((part) => part.trim()) : [text];
+}

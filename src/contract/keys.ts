@@ -1,0 +1,93 @@
+import { type Static, Type } from '@sinclair/typebox';
+import { Rule, Rules, SelectorInput } from './policy.js';
+import { choice, closed, label, named, nullable, seconds, timestamp } from './shapes.js';
+
+export const ROLES = ['admin', 'agent', 'reviewer', 'runner'] as const;
+export const Role = named('Role', choice(ROLES));
+export type Role = Static<typeof Role>;
+
+export const KeyInput = named(
+  'KeyInput',
+  closed(
+    {
+      role: Role,
+      subject: label({ description: 'Who holds the key. Calls, votes and events carry this name.' }),
+      groups: Type.Optional(Type.Array(label(), { maxItems: 100, description: 'Reviewer groups.' })),
+      tools: Type.Optional(SelectorInput),
+      rules: Type.Optional(Rules),
+      user_ids: Type.Optional(
+        Type.Array(label(), { maxItems: 1000, description: 'Limits whose calls the key may make or see.' }),
+      ),
+      expires_in: Type.Optional(seconds()),
+    },
+    { examples: [{ role: 'agent', subject: 'support-bot' }] },
+  ),
+);
+export type KeyInput = Static<typeof KeyInput>;
+
+export const KeyPatch = named(
+  'KeyPatch',
+  closed({ expires_in: Type.Number({ minimum: 0, maximum: 3e8, description: 'Seconds from now.' }) }),
+);
+export type KeyPatch = Static<typeof KeyPatch>;
+
+export const Key = named(
+  'Key',
+  Type.Object({
+    id: Type.String(),
+    prefix: Type.String({ description: "The key's first characters." }),
+    role: Role,
+    subject: Type.String(),
+    groups: Type.Array(Type.String()),
+    tools: SelectorInput,
+    rules: Type.Array(Rule),
+    user_ids: nullable(Type.Array(Type.String())),
+    expires_at: nullable(timestamp()),
+    created_at: timestamp(),
+  }),
+);
+export type Key = Static<typeof Key>;
+
+export const NewKey = named(
+  'NewKey',
+  Type.Object({ ...Key.properties, key: Type.String({ description: 'Shown only this once.' }) }),
+);
+export type NewKey = Static<typeof NewKey>;
+
+export const ReplacedAdminKey = named(
+  'ReplacedAdminKey',
+  Type.Object({ ...NewKey.properties, admin_key: Type.String({ description: 'The same as `key`.' }) }),
+);
+export type ReplacedAdminKey = Static<typeof ReplacedAdminKey>;
+
+export const TokenInput = named(
+  'TokenInput',
+  closed(
+    {
+      expires_in: seconds({ maximum: 86_400 }),
+      session_id: Type.Optional(label()),
+      user_id: Type.Optional(label()),
+      tools: Type.Optional(SelectorInput),
+    },
+    { examples: [{ expires_in: 900, user_id: 'customer-17' }] },
+  ),
+);
+export type TokenInput = Static<typeof TokenInput>;
+
+export const Token = named('Token', Type.Object({ token: Type.String(), expires_at: timestamp() }));
+export type Token = Static<typeof Token>;
+
+export const Me = named(
+  'Me',
+  Type.Object({
+    tenant: Type.Object({ id: Type.String(), name: Type.String() }),
+    tenant_id: Type.String(),
+    role: Role,
+    subject: Type.String(),
+    groups: Type.Array(Type.String()),
+    key_id: nullable(Type.String()),
+    session_id: nullable(Type.String(), { description: 'The session that a token is pinned to.' }),
+    user_id: nullable(Type.String(), { description: 'The user that a token is pinned to.' }),
+  }),
+);
+export type Me = Static<typeof Me>;

@@ -1,0 +1,66 @@
+import { type Static, Type } from '@sinclair/typebox';
+import { Metadata } from './calls.js';
+import { Rule, Rules, SelectorInput } from './policy.js';
+import {
+  anyJson,
+  anyObject,
+  closed,
+  label,
+  named,
+  nullable,
+  pageQuery,
+  seconds,
+  timestamp,
+} from './shapes.js';
+
+export const SessionInput = named(
+  'SessionInput',
+  closed(
+    {
+      context: Type.Optional(anyObject({ description: 'Trusted values for every call of the session.' })),
+      user_id: Type.Optional(label()),
+      tools: Type.Optional(SelectorInput),
+      rules: Type.Optional(Rules),
+      mode: Type.Optional(label({ description: 'A label of your own, which rules read as `session.mode`.' })),
+      expires_in: Type.Optional(seconds()),
+      metadata: Type.Optional(Metadata),
+    },
+    { examples: [{ user_id: 'customer-17', context: { plan: 'team' } }] },
+  ),
+);
+export type SessionInput = Static<typeof SessionInput>;
+
+export const Session = named(
+  'Session',
+  Type.Object({
+    id: Type.String(),
+    subject: Type.String(),
+    user_id: nullable(Type.String()),
+    context: anyObject(),
+    tools: SelectorInput,
+    rules: Type.Array(Rule),
+    mode: nullable(Type.String()),
+    metadata: anyObject(),
+    expires_at: nullable(timestamp()),
+    created_at: timestamp(),
+  }),
+);
+export type Session = Static<typeof Session>;
+
+export const SessionQuery = closed({ user_id: Type.Optional(label()), ...pageQuery });
+export type SessionQuery = Static<typeof SessionQuery>;
+
+export const SessionStateView = named(
+  'SessionState',
+  Type.Object({
+    activated_tools: Type.Array(Type.String()),
+    memory: anyObject(),
+    plan: anyJson({ description: 'Null until a plan is made.' }),
+    todos: Type.Array(anyJson()),
+    apps: anyObject({ description: "Each app's and each runner's values." }),
+  }),
+);
+export type SessionStateView = Static<typeof SessionStateView>;
+
+export const StateValue = named('StateValue', closed({ value: anyJson() }));
+export type StateValue = Static<typeof StateValue>;

@@ -1,0 +1,130 @@
+import { recordEvents } from '../audit/record.js';
+import type { Grant, GrantQuery, Remember } from '../contract/grants.js';
+import { notFound } from '../contract/problem.js';
+import type { Page } from '../contract/shapes.js';
+import type { Database, Rows } from '../db/database.js';
+import { sha256 } from '../db/digest.js';
+import { newId } from '../db/ids.js';
+import { rowsFor, toPage } from '../db/page.js';
+import { secondsFromNow } from '../db/time.js';
+import { canonicalJson, type JsonObject } from '../json/index.js';
+import { type Caller, reviews } from '../tenants/caller.js';
+
+/** A call, as far as a grant is concerned. */
+export interface Grantable {
+  tenantId: string;
+  tool: string;
+  toolVersion: number;
+  pins: string | null;
+  arguments: JsonObject;
+  context: JsonObject;
+  /** Who or what each scope stands for in this call. */
+  holders: Record<Remember['scope'], string | null>;
+}
+
+export interface GrantOrigin {
+  askIds: string[];
+  callId: string;
+  grantedBy: string;
+}
+
+export function createGrant(
+  db: Database,
+  call: Grantable,
+  { scope, match, expires_in }: Remember,
+  { askIds, callId, grantedBy }: GrantOrigin,
+): Promise<Rows.Grant> {
+  const data = {
+    id: newId('grant'),
+    tenant_id: call.tenantId,
+    scope,
+    holder: call.holders[scope] ?? '',
+    match,
+    tool: call.tool,
+    tool_version: call.toolVersion,
+    pins: call.pins,
+    fingerprint: match === 'exact' ? fingerprintOf(call) : null,
+    ask_ids: askIds,
+    call_id: callId,
+    created_by: grantedBy,
+    expires_at: secondsFromNow(expires_in),
+  };
+  return db.prisma.$transaction(async (tx) => {
+    const details = { scope, match, tool: call.tool, call_id: callId };
+    await recordEvents(tx, call.tenantId, grantedBy, [{ type: 'grant.created', id: data.id, data: details }]);
+    return tx.grant.create({ data });
+  });
+}
+
+/** The live grants that cover a call. They are never cached, so a revoked one is gone at once. */
+export function grantsCovering(db: Database, call: Grantable): Promise<Rows.Grant[]> {
+  const holders = Object.entries(call.holders).flatMap(([scope, holder]) =>
+    holder ? [{ scope, holder }] : [],
+  );
+  return db.prisma.grant.findMany({
+    where: {
+      tenant_id: call.tenantId,
+      tool: call.tool,
+      tool_version: call.toolVersion,
+      pins: call.pins,
+      expires_at: { gt: new Date() },
+      AND: [{ OR: holders }, { OR: [{ fingerprint: null }, { fingerprint: fingerprintOf(call) }] }],
+    },
+  });
+}
+
+export async function listGrants(db: Database, caller: Caller, query: GrantQuery): Promise<Page<Grant>> {
+  const rows = await db.prisma.grant.findMany({
+    where: { ...grantsVisibleTo(caller), tool: query.tool, id: { lt: query.cursor } },
+    orderBy: { id: 'desc' },
+    take: rowsFor(query),
+  });
+  return toPage(rows, query, (row) => row.id, showGrant);
+}
+
+export async function readGrant(db: Database, caller: Caller, id: string): Promise<Grant> {
+  const row = await db.prisma.grant.findFirst({ where: { ...grantsVisibleTo(caller), id } });
+  if (!row) throw notFound('grant', id);
+  return showGrant(row);
+}
+
+export async function revokeGrant(db: Database, caller: Caller, id: string): Promise<void> {
+  await db.prisma.$transaction(async (tx) => {
+    const { count } = await tx.grant.deleteMany({ where: { ...grantsVisibleTo(caller), id } });
+    if (count === 0) throw notFound('grant', id);
+    await recordEvents(tx, caller.tenant.id, caller.subject, [{ type: 'grant.deleted', id }]);
+  });
+}
+
+/** A reviewer who is limited to some users or to a session sees only the grants that they made. */
+function grantsVisibleTo(caller: Caller): {
+  tenant_id: string;
+  expires_at: { gt: Date };
+  created_by?: string;
+} {
+  const seesAll = reviews(caller) && caller.userIds === null && !caller.token?.sessionId;
+  return {
+    tenant_id: caller.tenant.id,
+    expires_at: { gt: new Date() },
+    created_by: seesAll ? undefined : caller.subject,
+  };
+}
+
+function fingerprintOf(call: Grantable): string {
+  return sha256(canonicalJson([call.arguments, call.context, call.holders.user]));
+}
+
+function showGrant(row: Rows.Grant): Grant {
+  return {
+    id: row.id,
+    scope: row.scope as Grant['scope'],
+    holder: row.holder,
+    match: row.match as Grant['match'],
+    tool: row.tool,
+    tool_version: row.tool_version,
+    call_id: row.call_id,
+    created_by: row.created_by,
+    created_at: row.created_at.toISOString(),
+    expires_at: row.expires_at.toISOString(),
+  };
+}

@@ -1,0 +1,38 @@
+import type { SessionStateView } from '../contract/sessions.js';
+import type { Database, Rows } from '../db/database.js';
+import { type JsonObject, parseStored, setOwn } from '../json/index.js';
+import { ACTIVATED_TOOLS } from './activated-tools.js';
+
+/** The built-ins' namespaces. A plan and a todo list are each one value, under `WHOLE`. */
+export const MEMORY = 'memory';
+export const PLAN = 'plan';
+export const TODOS = 'todos';
+export const WHOLE = 'current';
+
+/** Everything that a session holds. */
+export async function sessionOverview(db: Database, session: Rows.Session): Promise<SessionStateView> {
+  const rows = await db.prisma.sessionState.findMany({
+    where: { tenant_id: session.tenant_id, session_id: session.id },
+    orderBy: [{ namespace: 'asc' }, { key: 'asc' }],
+  });
+  const namespaces = new Map<string, JsonObject>();
+  for (const { namespace, key, value } of rows) {
+    const values = namespaces.get(namespace) ?? {};
+    setOwn(values, JSON.parse(key), parseStored(value));
+    namespaces.set(namespace, values);
+  }
+  const {
+    [ACTIVATED_TOOLS]: activated,
+    [MEMORY]: memory = {},
+    [PLAN]: plan,
+    [TODOS]: todos,
+    ...apps
+  } = Object.fromEntries(namespaces);
+  return {
+    activated_tools: (activated?.names ?? []) as string[],
+    memory,
+    plan: plan?.[WHOLE] ?? null,
+    todos: (todos?.[WHOLE] ?? []) as unknown[],
+    apps,
+  };
+}

@@ -1,0 +1,119 @@
+import { recordEvents } from '../audit/record.js';
+import { metadataText } from '../contract/metadata.js';
+import { notFound, Problem } from '../contract/problem.js';
+import type { Session, SessionInput, SessionQuery } from '../contract/sessions.js';
+import type { Page, Spliced } from '../contract/shapes.js';
+import type { Database, Rows } from '../db/database.js';
+import { sha256 } from '../db/digest.js';
+import { groupCommit } from '../db/group-commit.js';
+import { newId } from '../db/ids.js';
+import { rowsFor, toPage } from '../db/page.js';
+import { hasPassed, secondsFromNow, timeText } from '../db/time.js';
+import { JsonText, stringifyJson } from '../json/index.js';
+import { actingFor, type Caller, maySee, visibleTo } from '../tenants/caller.js';
+import { type LoadVocabulary, showRestrictions, storeRestrictions } from '../tenants/restrictions.js';
+
+const READ_SESSIONS = {
+  name: 'read_sessions',
+  text: `SELECT id, tenant_id, subject, user_id, context, tools, rules, mode, metadata, expires_at, created_at
+         FROM sessions WHERE id = ANY($1)`,
+};
+
+export class Sessions {
+  /** Every call of a session reads it, so reads share statements. */
+  private readonly byId: (id: string) => Promise<Rows.Session | undefined>;
+
+  constructor(private readonly db: Database) {
+    this.byId = groupCommit(async (ids: string[]) => {
+      const rows = new Map((await db.run<Rows.Session>(READ_SESSIONS, [ids])).map((row) => [row.id, row]));
+      return ids.map((id) => rows.get(id));
+    });
+  }
+
+  async create(caller: Caller, input: SessionInput, vocabulary: LoadVocabulary): Promise<Rows.Session> {
+    const data = {
+      id: newId('sess'),
+      tenant_id: caller.tenant.id,
+      subject: caller.subject,
+      user_id: actingFor(caller, input.user_id),
+      context: stringifyJson(input.context ?? {}),
+      ...(await storeRestrictions(input, vocabulary)),
+      mode: input.mode,
+      metadata: metadataText(input.metadata),
+      expires_at: input.expires_in === undefined ? null : secondsFromNow(input.expires_in),
+    };
+    return this.db.prisma.$transaction(async (tx) => {
+      await recordEvents(tx, data.tenant_id, caller.subject, [{ type: 'session.created', id: data.id }]);
+      return tx.session.create({ data });
+    });
+  }
+
+  /** The session of a caller that names none and yet needs one. It is made on first use. */
+  async standing(caller: Caller): Promise<Rows.Session> {
+    const userId = actingFor(caller, caller.userIds?.length === 1 ? caller.userIds[0] : null);
+    const holder = JSON.stringify([caller.tenant.id, caller.keyId, caller.subject, userId]);
+    const id = `sess_${sha256(holder).slice(0, 26)}`;
+    const known = await this.byId(id);
+    if (known) return known;
+    const data = { id, tenant_id: caller.tenant.id, subject: caller.subject, user_id: userId, context: '{}' };
+    await this.db.prisma.session.createMany({ data, skipDuplicates: true });
+    return this.read(caller, id);
+  }
+
+  async read(caller: Caller, id: string): Promise<Rows.Session> {
+    const row = await this.byId(id);
+    if (row?.tenant_id !== caller.tenant.id || !maySee(caller, { ...row, session_id: id })) {
+      throw notFound('session', id);
+    }
+    return row;
+  }
+
+  /** The session that a request acts in, given the one it names. */
+  async actingIn(caller: Caller, named: string | undefined): Promise<Rows.Session | null> {
+    const pinned = caller.token?.sessionId;
+    if (pinned && named !== undefined && named !== pinned) {
+      throw new Problem('forbidden', 'This token is pinned to another session.');
+    }
+    const id = named ?? pinned;
+    if (!id) return null;
+    const session = await this.read(caller, id);
+    if (hasPassed(session.expires_at)) {
+      throw new Problem('not_found', `The session ${id} has expired. Make a new one with POST /v1/sessions.`);
+    }
+    return session;
+  }
+
+  async list(caller: Caller, query: SessionQuery): Promise<Page<Spliced<Session>>> {
+    const { session_id, ...visible } = visibleTo(caller);
+    const rows = await this.db.prisma.session.findMany({
+      where: { ...visible, id: session_id, AND: { user_id: query.user_id, id: { lt: query.cursor } } },
+      orderBy: { id: 'desc' },
+      take: rowsFor(query),
+    });
+    return toPage(rows, query, (row) => row.id, showSession);
+  }
+
+  /** Removes the session, its state and its grants. Its calls stay, and keep what they were judged under. */
+  async delete(caller: Caller, id: string): Promise<void> {
+    const { tenant_id } = await this.read(caller, id);
+    await this.db.prisma.$transaction(async (tx) => {
+      await tx.session.deleteMany({ where: { tenant_id, id } });
+      await tx.grant.deleteMany({ where: { tenant_id, scope: 'session', holder: id } });
+      await recordEvents(tx, tenant_id, caller.subject, [{ type: 'session.deleted', id }]);
+    });
+  }
+}
+
+export function showSession(row: Rows.Session): Spliced<Session> {
+  return {
+    id: row.id,
+    subject: row.subject,
+    user_id: row.user_id,
+    context: new JsonText(row.context),
+    ...showRestrictions(row),
+    mode: row.mode,
+    metadata: new JsonText(row.metadata ?? '{}'),
+    expires_at: timeText(row.expires_at),
+    created_at: row.created_at.toISOString(),
+  };
+}

@@ -1,0 +1,65 @@
+import type { Policy, PolicyInput } from '../contract/policy.js';
+import type { Page, PageQuery } from '../contract/shapes.js';
+import type { Database, Rows, Transaction } from '../db/database.js';
+import { sha256 } from '../db/digest.js';
+import { rowsFor, toPage, versionCursor } from '../db/page.js';
+import { canonicalJson, parseStored, stringifyJson } from '../json/index.js';
+import { DEFAULT_POLICY, normalizePolicy } from '../policy/policy.js';
+import type { Vocabulary } from '../policy/selector.js';
+import { type Author, changeConfig, checkIfMatch } from './change-config.js';
+import type { Tenant } from './tenant.js';
+
+export function currentPolicy(db: Database, tenant: Tenant): Promise<Policy> {
+  return tenant.memo(
+    'policy',
+    async () => showPolicy(await latestVersion(db.prisma, tenant.id)),
+    (policy) => policy.rules.length * 8192,
+  );
+}
+
+export function putPolicy(
+  db: Database,
+  author: Author,
+  input: PolicyInput,
+  { vocabulary, ifMatch }: { vocabulary: Vocabulary; ifMatch?: string },
+): Promise<Policy> {
+  const document = stringifyJson(normalizePolicy(input, vocabulary));
+  return changeConfig(db, author, async ({ tx, record }) => {
+    const latest = await latestVersion(tx, author.tenant.id);
+    checkIfMatch(ifMatch, latest?.version ?? 0);
+    if (latest?.document === document) return showPolicy(latest);
+    const version = (latest?.version ?? 0) + 1;
+    const row = await tx.policyVersion.create({
+      data: { tenant_id: author.tenant.id, version, document, created_by: author.subject },
+    });
+    const policy_hash = sha256(canonicalJson(parseStored(document)));
+    record({ type: 'policy.updated', id: 'policy', data: { version, policy_hash } });
+    return showPolicy(row);
+  });
+}
+
+export async function listPolicyVersions(
+  db: Database,
+  tenantId: string,
+  query: PageQuery,
+): Promise<Page<Policy>> {
+  const rows = await db.prisma.policyVersion.findMany({
+    where: { tenant_id: tenantId, version: { lt: versionCursor(query) } },
+    orderBy: { version: 'desc' },
+    take: rowsFor(query),
+  });
+  return toPage(rows, query, (row) => String(row.version), showPolicy);
+}
+
+function latestVersion(tx: Transaction, tenantId: string): Promise<Rows.PolicyVersion | null> {
+  return tx.policyVersion.findFirst({ where: { tenant_id: tenantId }, orderBy: { version: 'desc' } });
+}
+
+function showPolicy(row: Rows.PolicyVersion | null): Policy {
+  if (!row) return DEFAULT_POLICY;
+  return {
+    ...parseStored<Policy>(row.document),
+    version: row.version,
+    updated_at: row.created_at.toISOString(),
+  };
+}

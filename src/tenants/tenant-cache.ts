@@ -1,0 +1,76 @@
+import { LRUCache } from 'lru-cache';
+import type { Database, Rows } from '../db/database.js';
+import { groupCommit } from '../db/group-commit.js';
+import type { Tenant } from './tenant.js';
+
+const READ_TENANTS = {
+  name: 'read_tenants',
+  text: 'SELECT id, name, suspended, limits, config_version, catalog_version FROM tenants WHERE id = ANY($1)',
+};
+
+const MEMO_BYTES = 128 * 1024 * 1024;
+const USUAL_ENTRY_BYTES = 4096;
+
+/** Snapshots of tenants. Each owns the cached configuration of its version, which a change leaves behind. */
+export class TenantCache {
+  private readonly snapshots = new LRUCache<string, Tenant>({ max: 10_000 });
+  private readonly memos = new LRUCache<string, { value: Promise<unknown> }>({ maxSize: MEMO_BYTES });
+  private readonly read: (id: string) => Promise<Rows.Tenant | undefined>;
+
+  constructor(db: Database) {
+    this.read = groupCommit(async (ids: string[]) => {
+      const rows = await db.run<Rows.Tenant>(READ_TENANTS, [[...new Set(ids)]]);
+      return ids.map((id) => rows.find((row) => row.id === id));
+    });
+  }
+
+  /** The tenant as the database has it now. */
+  async current(id: string): Promise<Tenant | undefined> {
+    const row = await this.read(id);
+    if (!row) {
+      this.snapshots.delete(id);
+      return undefined;
+    }
+    const known = this.snapshots.get(id);
+    if (known?.configVersion === row.config_version) return known;
+    const tenant = this.snapshot(row);
+    this.snapshots.set(id, tenant);
+    return tenant;
+  }
+
+  /** The tenant as last seen, if that is at least `version`. What relies on it must check the version. */
+  async known(id: string, version = 0): Promise<Tenant | undefined> {
+    const known = this.snapshots.get(id);
+    return known && known.configVersion >= version ? known : this.current(id);
+  }
+
+  private snapshot(row: Rows.Tenant): Tenant {
+    const prefix = `${row.id} ${row.config_version} `;
+    return {
+      id: row.id,
+      name: row.name,
+      suspended: row.suspended,
+      limits: JSON.parse(row.limits),
+      configVersion: row.config_version,
+      catalogVersion: row.catalog_version,
+      memo: (key, load, bytesOf) => this.memo(prefix + key, load, bytesOf),
+    };
+  }
+
+  private memo<Value>(
+    key: string,
+    load: () => Promise<Value>,
+    bytesOf?: (value: Value) => number,
+  ): Promise<Value> {
+    const cached = this.memos.get(key);
+    if (cached) return cached.value as Promise<Value>;
+    const value = load();
+    const size = USUAL_ENTRY_BYTES + key.length;
+    this.memos.set(key, { value }, { size });
+    value.then(
+      (loaded) => bytesOf && this.memos.set(key, { value }, { size: size + bytesOf(loaded) }),
+      () => this.memos.delete(key),
+    );
+    return value;
+  }
+}
