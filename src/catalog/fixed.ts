@@ -1,0 +1,63 @@
+// A tool's `fixed` arguments, which may draw on the call's context: {"customer": "{{context.customer}}"}.
+import { CallFailure } from '../contract/call-error.js';
+import { invalidField } from '../contract/problem.js';
+import {
+  getOwn,
+  isJsonObject,
+  type JsonObject,
+  type JsonValue,
+  pointerTo,
+  stringifyJson,
+} from '../json/index.js';
+
+const PLACEHOLDER = /\{\{([^{}]*)\}\}/g;
+const CONTEXT_PATH = /^\s*context((?:\.[^.\s]+)+)\s*$/;
+
+export function checkFixed(fixed: JsonObject, maxBytes: number): void {
+  if (stringifyJson(fixed).length > maxBytes)
+    throw invalidField('/fixed', `It may be at most ${maxBytes} bytes.`);
+  mapStrings(fixed, '/fixed', (text, pointer) => {
+    for (const [placeholder, inside = ''] of text.matchAll(PLACEHOLDER)) {
+      if (CONTEXT_PATH.test(inside)) continue;
+      throw invalidField(pointer, `${placeholder} cannot be filled. Only {{context.NAME}} can stand here.`);
+    }
+    return text;
+  });
+}
+
+/** A string that is one placeholder takes the context's value with its type; any other stays a string. */
+export function fillFixed(fixed: JsonObject, context: JsonObject): JsonObject {
+  return mapStrings(fixed, '', (text) => {
+    const [first] = text.matchAll(PLACEHOLDER);
+    if (first?.[0] === text) return lookUp(first[1] ?? '', context);
+    return text.replace(PLACEHOLDER, (_placeholder, inside: string) => {
+      const value = lookUp(inside, context);
+      return typeof value === 'string' ? value : stringifyJson(value);
+    });
+  }) as JsonObject;
+}
+
+function lookUp(path: string, context: JsonObject): JsonValue {
+  let value: JsonValue | undefined = context;
+  for (const key of path.trim().split('.').slice(1))
+    value = isJsonObject(value) ? getOwn(value, key) : undefined;
+  if (value !== undefined) return value;
+  throw new CallFailure('validation', `The tool needs ${path.trim()}, which the call's context lacks.`, {
+    recoverable: false,
+    hint: 'The application must put it in the context of the call or of its session.',
+  });
+}
+
+function mapStrings(
+  value: JsonValue,
+  pointer: string,
+  map: (text: string, pointer: string) => JsonValue,
+): JsonValue {
+  if (typeof value === 'string') return map(value, pointer);
+  if (Array.isArray(value))
+    return value.map((item, index) => mapStrings(item, pointerTo(pointer, index), map));
+  if (!isJsonObject(value)) return value;
+  return Object.fromEntries(
+    Object.entries(value).map(([key, item]) => [key, mapStrings(item, pointerTo(pointer, key), map)]),
+  );
+}

@@ -1,0 +1,121 @@
+import { setImmediate } from 'node:timers/promises';
+import { checkShape } from '../../contract/check/index.js';
+import type { ImportReport } from '../../contract/imports.js';
+import { Problem } from '../../contract/problem.js';
+import { NAME_PATTERN } from '../../contract/shapes.js';
+import { ToolInput } from '../../contract/tools.js';
+import { canonicalJson, isJsonObject, parseStored, stringifyJson } from '../../json/index.js';
+import type { Caller } from '../../tenants/caller.js';
+import { changeConfig } from '../../tenants/change-config.js';
+import type { Catalog } from '../catalog.js';
+import { type Definition, prepareDefinition } from '../definition.js';
+import { showDefinition } from '../show.js';
+import { type Latest, latestVersions, type NewVersion, storeVersions } from '../store.js';
+import { differences, keepOverrides } from './overrides.js';
+
+const MAX_CHANGES_REPORTED = 1000;
+const VALID_NAME = new RegExp(NAME_PATTERN);
+
+export interface Import {
+  /** Definitions as a request would carry them. One that is invalid is skipped, with its reason. */
+  tools: unknown[];
+  skipped?: ImportReport['skipped'];
+  warnings?: string[];
+  dryRun?: boolean;
+  /** Whether what an admin has changed in a tool since its last import stays. Default: true. */
+  keepOverrides?: boolean;
+}
+
+/** Stores many tools in one change of configuration. */
+export async function applyImport(catalog: Catalog, caller: Caller, request: Import): Promise<ImportReport> {
+  const { db } = catalog.platform;
+  const report: ImportReport = {
+    created: [],
+    updated: [],
+    unchanged: [],
+    skipped: [...(request.skipped ?? [])],
+    warnings: request.warnings ?? [],
+    changes: [],
+  };
+  const names = request.tools.map((tool, index) => nameOf(tool) ?? `#${index + 1}`);
+  const stored = await latestVersions(
+    db.prisma,
+    caller.tenant.id,
+    names.filter((name) => VALID_NAME.test(name)),
+  );
+  const versions: NewVersion[] = [];
+  const seen = new Set<string>();
+
+  for (const [index, name] of names.entries()) {
+    await setImmediate();
+    try {
+      if (seen.has(name))
+        throw new Problem('name_taken', 'An earlier tool of this import has the same name.');
+      const latest = stored.get(name);
+      const version = await versionFrom(
+        catalog,
+        caller,
+        request.tools[index],
+        latest,
+        request.keepOverrides ?? true,
+      );
+      seen.add(name);
+      if (tally(catalog, report, version)) versions.push(version);
+    } catch (error) {
+      if (!(error instanceof Problem)) throw error;
+      report.skipped.push({ name, reason: error.message });
+    }
+  }
+
+  if (request.dryRun || versions.length === 0) return report;
+  const applied = await changeConfig(db, caller, (change) => storeVersions(change, caller, versions));
+  return applied ? report : applyImport(catalog, caller, request);
+}
+
+function nameOf(tool: unknown): string | undefined {
+  return isJsonObject(tool) && typeof tool.name === 'string' ? tool.name : undefined;
+}
+
+async function versionFrom(
+  catalog: Catalog,
+  caller: Caller,
+  tool: unknown,
+  latest: Latest | undefined,
+  keep: boolean,
+): Promise<NewVersion> {
+  const current = latest?.live ? latest : undefined;
+  const incoming = await prepareDefinition(
+    catalog.types,
+    caller.tenant,
+    checkShape(ToolInput, tool),
+    current?.definition,
+  );
+  const imported = stringifyJson(incoming);
+  if (!current || !keep) return { definition: incoming, latest, imported };
+  if (current.definition.type !== incoming.type) {
+    throw new Problem(
+      'name_taken',
+      `A ${current.definition.type} tool has this name. Delete it, or use a prefix.`,
+    );
+  }
+  const lastImported = current.imported === null ? undefined : parseStored<Definition>(current.imported);
+  return { definition: keepOverrides(lastImported, current.definition, incoming), latest, imported };
+}
+
+/** Enters a tool in the report, and returns whether it needs a new version. */
+function tally(catalog: Catalog, report: ImportReport, { definition, latest }: NewVersion): boolean {
+  const { name } = definition;
+  if (!latest?.live) return report.created.push(name) > 0;
+  if (canonicalJson(definition) === canonicalJson(latest.definition)) {
+    report.unchanged.push(name);
+    return false;
+  }
+  report.updated.push(name);
+  for (const change of differences(
+    showDefinition(catalog, latest.definition),
+    showDefinition(catalog, definition),
+  )) {
+    if (report.changes.length < MAX_CHANGES_REPORTED) report.changes.push({ name, ...change });
+  }
+  return true;
+}
