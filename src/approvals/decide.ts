@@ -1,0 +1,211 @@
+// A reviewer reads the call, works out what their vote means, and writes it only if nobody else has meanwhile.
+import { asRead, move } from '../calls/announce.js';
+import { type Ballot, isMet, mayDecide } from '../calls/ballots.js';
+import type { CallRow } from '../calls/call-row.js';
+import type { Engine } from '../calls/engine.js';
+import { grantable } from '../calls/gate/judge.js';
+import { toolOf } from '../calls/gate/recheck.js';
+import { standingOfCall } from '../calls/gate/standing.js';
+import { expireApproval } from '../calls/overdue.js';
+import { type Edit, VOTE } from '../calls/transitions/approval.js';
+import { REJECT } from '../calls/transitions/endings.js';
+import type { ApprovalStatus, ApproveInput, DecideInput, DecideOutcome } from '../contract/approvals.js';
+import { callError } from '../contract/call-error.js';
+import type { Remember } from '../contract/grants.js';
+import { invalidField, Problem } from '../contract/problem.js';
+import { createGrant } from '../grants/grants.js';
+import { type JsonObject, type JsonValue, parseStored, stringifyJson } from '../json/index.js';
+import type { Caller } from '../tenants/caller.js';
+import { currentPolicy } from '../tenants/policies.js';
+import { judgeEdit } from './edit.js';
+import { heldCall } from './read.js';
+import { release } from './release.js';
+import { asksOf, ballotsOf, isOwn } from './show.js';
+
+export async function approve(
+  engine: Engine,
+  caller: Caller,
+  id: string,
+  input: ApproveInput,
+): Promise<CallRow> {
+  const call = await heldCall(engine, caller, id);
+  const mine = ballotsOf(call).find(({ subject }) => subject === caller.subject);
+  const isPending = call.status === 'pending_approval';
+  const mayBeRepeat = mine?.decision === 'approve' && (isPending || call.approval_status === 'approved');
+  if (!isPending && !mayBeRepeat) throw closed(call);
+  if (isPending) await checkMayApprove(engine, caller, call);
+
+  const sent = input.arguments as JsonValue | undefined;
+  const edit = await (sent === undefined
+    ? undefined
+    : judgeEdit(engine, caller.tenant, call, sent).catch(unlessClosed(call)));
+  if (
+    mayBeRepeat &&
+    !edit &&
+    (sent !== undefined || [undefined, call.arguments_hash].includes(input.arguments_hash))
+  ) {
+    return call;
+  }
+  if (!isPending) throw closed(call);
+  checkSeen(call, input.arguments_hash);
+  if (input.remember) checkRememberable(call, input.remember);
+
+  const moved = await count(engine, caller, call, ballotOf(caller, 'approve', input.comment), edit);
+  if (!moved) return approve(engine, await afterLosing(engine, caller, call), id, input);
+  if (input.remember) await remember(engine, caller, moved, input.remember);
+  return moved;
+}
+
+export async function reject(
+  engine: Engine,
+  caller: Caller,
+  id: string,
+  reason: string | undefined,
+): Promise<CallRow> {
+  const call = await heldCall(engine, caller, id);
+  const others = ballotsOf(call).filter(({ subject }) => subject !== caller.subject);
+  if (call.status !== 'pending_approval') {
+    const isRepeat = ballotsOf(call).some(
+      ({ subject, decision }) => subject === caller.subject && decision === 'reject',
+    );
+    if (isRepeat) return call;
+    throw closed(call);
+  }
+  checkInGroups(caller, call);
+  const error = callError(
+    'permission',
+    reason ? `A reviewer rejected the call: ${reason}` : 'A reviewer rejected the call.',
+    {
+      hint: 'Do not repeat it as it is. Follow the reason, or tell the user.',
+      context: { reviewer: caller.subject, reason: reason ?? null },
+    },
+  );
+  const moved = await move(engine, REJECT, {
+    ...asRead(call, caller.subject),
+    events: ['approval.voted', 'approval.decided'],
+    detail: { vote: 'reject' },
+    revision: call.revision,
+    votes: stringifyJson([...others, ballotOf(caller, 'reject', reason)]),
+    status: 'rejected',
+    error: stringifyJson(error),
+  });
+  return moved ?? reject(engine, await afterLosing(engine, caller, call), id, reason);
+}
+
+/** Each approval is decided on its own, so one that cannot be does not hold up the rest. */
+export function decideMany(engine: Engine, caller: Caller, input: DecideInput): Promise<DecideOutcome[]> {
+  const hashes = new Map(Object.entries(input.arguments_hashes ?? {}));
+  const decideOne = async (id: string): Promise<DecideOutcome> => {
+    try {
+      const call = await (input.decision === 'approve'
+        ? approve(engine, caller, id, { comment: input.reason, arguments_hash: hashes.get(id) })
+        : reject(engine, caller, id, input.reason));
+      return { id, ok: true, status: call.approval_status as ApprovalStatus, error: null };
+    } catch (error) {
+      if (!(error instanceof Problem)) throw error;
+      const status = (error.extras.members?.approval_status as ApprovalStatus | undefined) ?? null;
+      return {
+        id,
+        ok: false,
+        status,
+        error: { status: error.status, code: error.code, detail: error.message },
+      };
+    }
+  };
+  return Promise.all(input.ids.map(decideOne));
+}
+
+function count(
+  engine: Engine,
+  caller: Caller,
+  call: CallRow,
+  ballot: Ballot,
+  edit: Edit | undefined,
+): Promise<CallRow | undefined> {
+  const ballots = edit ? [ballot] : [...ballotsOf(call), ballot];
+  const isDecided = asksOf(edit ?? call).every((ask) => isMet(ask, ballots));
+  const counted = {
+    ...asRead(call, caller.subject),
+    ...edit,
+    events: [
+      ...(edit ? ['approval.edited'] : []),
+      'approval.voted',
+      ...(isDecided ? ['approval.decided'] : []),
+    ],
+    detail: { vote: 'approve' },
+    revision: call.revision,
+    votes: stringifyJson(ballots),
+  };
+  return isDecided ? release(engine, caller.tenant, call, counted) : move(engine, VOTE, counted);
+}
+
+/** The guard refused: another vote came first, the configuration changed, or by the database's clock time is up. */
+async function afterLosing(engine: Engine, caller: Caller, call: CallRow): Promise<Caller> {
+  await expireApproval(engine, call);
+  return caller.refresh();
+}
+
+async function checkMayApprove(engine: Engine, caller: Caller, call: CallRow): Promise<void> {
+  if (isOwn(caller, call) && !(await currentPolicy(engine.db, caller.tenant)).approval.allow_self) {
+    throw new Problem(
+      'self_approval',
+      `${caller.subject} asked for this call, or is the user it is for. Approve it with the key of another ` +
+        'reviewer, or set approval.allow_self with PUT /v1/policy.',
+    );
+  }
+  checkInGroups(caller, call);
+}
+
+function checkInGroups(caller: Caller, call: CallRow): void {
+  const asks = asksOf(call);
+  if (asks.some((ask) => mayDecide(ask, caller.groups))) return;
+  const groups = [...new Set(asks.flatMap((ask) => ask.groups))].join(', ');
+  throw new Problem('forbidden', `Only a member of one of these groups can decide this call: ${groups}.`);
+}
+
+function checkSeen(call: CallRow, hash: string | undefined): void {
+  if (hash === undefined ? !call.edited : hash === call.arguments_hash) return;
+  const why = call.edited
+    ? 'A reviewer has edited the arguments.'
+    : "This is not the hash of the call's arguments.";
+  throw new Problem('stale_arguments', `${why} Read the approval again, and send its arguments_hash.`);
+}
+
+function checkRememberable(call: CallRow, { scope }: Remember): void {
+  if (scope === 'subject' || call[`${scope}_id`] !== null) return;
+  throw invalidField('/remember/scope', `The call has no ${scope}. Use the scope "subject".`);
+}
+
+/** Grants the asks that this reviewer could have met alone, once the call is approved. */
+async function remember(engine: Engine, caller: Caller, call: CallRow, terms: Remember): Promise<void> {
+  const asks = asksOf(call).filter((ask) => ask.grantable && mayDecide(ask, caller.groups));
+  if (call.approval_status !== 'approved' || asks.length === 0) return;
+  const frozen = {
+    tool: await toolOf(engine, call),
+    pins: call.pins,
+    arguments: parseStored<JsonObject>(call.arguments),
+  };
+  const origin = { askIds: asks.map(({ id }) => id), callId: call.id, grantedBy: caller.subject };
+  await createGrant(engine.db, grantable(standingOfCall(caller.tenant, call), frozen), terms, origin);
+}
+
+function ballotOf(
+  { subject, groups }: Caller,
+  decision: Ballot['decision'],
+  comment: string | undefined,
+): Ballot {
+  return { subject, groups, decision, comment: comment ?? null, at: new Date().toISOString() };
+}
+
+function closed({ approval_status }: CallRow): Problem {
+  return new Problem('approval_closed', `The approval is already ${approval_status}.`, {
+    members: { approval_status },
+  });
+}
+
+/** On a closed approval, that it is closed matters more than what is wrong with the edit. */
+function unlessClosed(call: CallRow): (error: unknown) => never {
+  return (error) => {
+    throw call.status === 'pending_approval' || !(error instanceof Problem) ? error : closed(call);
+  };
+}

@@ -1,0 +1,93 @@
+import { type Ballot, isMet, mayDecide } from '../calls/ballots.js';
+import type { CallRow } from '../calls/call-row.js';
+import type { Engine } from '../calls/engine.js';
+import { frozenCall } from '../calls/frozen-call.js';
+import { toolOf } from '../calls/gate/recheck.js';
+import { showCall } from '../calls/show.js';
+import { typeOf } from '../catalog/definition.js';
+import type { Approval, ApprovalStatus } from '../contract/approvals.js';
+import { CallFailure } from '../contract/call-error.js';
+import type { Preview } from '../contract/calls.js';
+import type { Spliced } from '../contract/shapes.js';
+import { hasPassed, timeText } from '../db/time.js';
+import { fromColumn, parseStored, stringifyJson } from '../json/index.js';
+import type { Ask } from '../policy/verdict.js';
+import { type Caller, reviews } from '../tenants/caller.js';
+import { currentPolicy } from '../tenants/policies.js';
+
+export function asksOf(call: Pick<CallRow, 'asks'>): Ask[] {
+  return fromColumn<Ask[]>(call.asks) ?? [];
+}
+
+export function ballotsOf(call: Pick<CallRow, 'votes'>): Ballot[] {
+  return fromColumn<Ballot[]>(call.votes) ?? [];
+}
+
+/** The subject that asked, or the user it asked for. */
+export function isOwn(caller: Caller, call: Pick<CallRow, 'subject' | 'user_id'>): boolean {
+  return caller.subject === call.subject || caller.subject === call.user_id;
+}
+
+export type Decidable = Pick<
+  CallRow,
+  'status' | 'subject' | 'user_id' | 'asks' | 'votes' | 'approval_expires_at'
+>;
+
+export function canDecide(caller: Caller, call: Decidable, allowSelf: boolean): boolean {
+  if (call.status !== 'pending_approval' || hasPassed(call.approval_expires_at) || !reviews(caller))
+    return false;
+  if (!allowSelf && isOwn(caller, call)) return false;
+  const ballots = ballotsOf(call);
+  if (ballots.some(({ subject }) => subject === caller.subject)) return false;
+  return asksOf(call).some((ask) => mayDecide(ask, caller.groups) && !isMet(ask, ballots));
+}
+
+export async function showApproval(
+  engine: Engine,
+  caller: Caller,
+  call: CallRow,
+): Promise<Spliced<Approval>> {
+  const [asks, ballots] = [asksOf(call), ballotsOf(call)];
+  const { approval } = await currentPolicy(engine.db, caller.tenant);
+  return {
+    id: call.id,
+    status: call.approval_status as ApprovalStatus,
+    call: showCall(call),
+    arguments_hash: call.arguments_hash,
+    preview: await previewOf(engine, caller, call),
+    risk: (await toolOf(engine, call)).risk,
+    required: {
+      quorum: Math.max(1, ...asks.map(({ quorum }) => quorum)),
+      groups: [...new Set(asks.flatMap(({ groups }) => groups))],
+    },
+    asks: asks.map((ask) => ({
+      ...ask.decision,
+      quorum: ask.quorum,
+      groups: ask.groups,
+      met: isMet(ask, ballots),
+    })),
+    votes: ballots.map(({ subject, decision, comment, at }) => ({
+      subject,
+      decision,
+      comment: comment ?? null,
+      at,
+    })),
+    can_decide: canDecide(caller, call, approval.allow_self),
+    can_remember: asks.some(({ grantable }) => grantable),
+    expires_at: timeText(call.approval_expires_at) ?? '',
+    decided_at: timeText(call.decided_at),
+  };
+}
+
+async function previewOf(engine: Engine, { tenant }: Caller, call: CallRow): Promise<Preview> {
+  const plain = (): Preview => ({ kind: 'arguments', text: stringifyJson(parseStored(call.arguments), 2) });
+  if (call.erased_at !== null) return plain();
+  const tool = await toolOf(engine, call);
+  try {
+    return await typeOf(engine.catalog.types, tool).preview(frozenCall(call, tool), tenant);
+  } catch (error) {
+    // One call whose reference has broken must not take the inbox with it.
+    if (error instanceof CallFailure) return plain();
+    throw error;
+  }
+}

@@ -1,0 +1,172 @@
+// Answers that come over HTTP: a client's or runner's result, a callback, a person's reply, a reviewer's resolution.
+import { typeOf } from '../catalog/definition.js';
+import { callError } from '../contract/call-error.js';
+import type { Answer, ResultInput } from '../contract/calls.js';
+import { invalidField, notFound, Problem } from '../contract/problem.js';
+import { isFinal } from '../contract/statuses.js';
+import { SecretReader } from '../credentials/secret-reader.js';
+import { sameSecret, sha256 } from '../db/digest.js';
+import { canonicalJson, type JsonValue } from '../json/index.js';
+import { type Caller, reviews, withinReach } from '../tenants/caller.js';
+import type { Tenant } from '../tenants/tenant.js';
+import { asRead, move } from './announce.js';
+import type { CallRow } from './call-row.js';
+import { readCallbackToken } from './callback-url.js';
+import type { Engine } from './engine.js';
+import { frozenCall } from './frozen-call.js';
+import { toolOf } from './gate/recheck.js';
+import { visibleCall } from './read.js';
+import { errorText, resultColumns } from './result.js';
+import { ANSWER, type Ending } from './transitions/endings.js';
+
+interface Answering {
+  tenant: Tenant;
+  actor: string;
+  answer: Answer;
+  events?: string[];
+  /** Throws if the call, as it is now, cannot take this answer. */
+  check(call: CallRow): void;
+}
+
+export async function postResult(
+  engine: Engine,
+  caller: Caller,
+  id: string,
+  input: ResultInput,
+): Promise<CallRow> {
+  const { claim_token, ...answer } = input;
+  const call = await engine.reader.find(caller.tenant.id, id);
+  if (!call) throw notFound('call', id);
+  if (call.answerer === null && call.status === 'pending_approval' && withinReach(caller, call)) {
+    throw new Problem(
+      'call_closed',
+      'The call is held for approval. It takes a result only once it is approved.',
+    );
+  }
+  checkAnswerer(caller, call);
+  return record(engine, call, {
+    tenant: caller.tenant,
+    actor: caller.subject,
+    answer,
+    check(now) {
+      if (now.status !== 'awaiting_result' && now.status !== 'outcome_unknown') throw closed(now);
+      checkClaim(now, claim_token);
+    },
+  });
+}
+
+/** It may come before the webhook's own acknowledgement, or between two attempts. */
+export async function postCallback(engine: Engine, token: string, answer: Answer): Promise<CallRow> {
+  const { tenantId, id } = readCallbackToken(engine.platform, token);
+  const [tenant, call] = await Promise.all([
+    engine.tenants.known(tenantId),
+    engine.reader.find(tenantId, id),
+  ]);
+  if (!tenant || !call) throw notFound('call', id);
+  return record(engine, call, {
+    tenant,
+    actor: 'callback',
+    answer,
+    check(now) {
+      if (isFinal(now.status) && now.status !== 'outcome_unknown') throw closed(now);
+    },
+  });
+}
+
+export async function resolveCall(
+  engine: Engine,
+  caller: Caller,
+  id: string,
+  answer: Answer,
+): Promise<CallRow> {
+  return record(engine, await visibleCall(engine, caller, id), {
+    tenant: caller.tenant,
+    actor: caller.subject,
+    answer,
+    events: ['call.resolved'],
+    check({ status }) {
+      if (status === 'outcome_unknown') return;
+      throw new Problem(
+        'call_closed',
+        `Only a call whose outcome is unknown can be resolved. This one is ${status}.`,
+      );
+    },
+  });
+}
+
+export function checkClaim(call: CallRow, token: string | undefined): void {
+  if (call.claim_token === null ? token === undefined : sameSecret(call.claim_token, token ?? '')) return;
+  if (token !== undefined)
+    throw new Problem('claim_lost', 'The claim has lapsed, or this is not its claim_token.');
+  throw new Problem('forbidden', 'The call is claimed. Send the claim_token that the claim returned.');
+}
+
+/** Each wait has one kind of answerer. */
+function checkAnswerer(caller: Caller, call: CallRow): void {
+  const isOwn = caller.role !== 'runner' && caller.subject === call.subject;
+  const isUser = call.user_id !== null && caller.token?.userId === call.user_id;
+  const [allowed, who] = {
+    caller: [isOwn, 'the subject that made it'],
+    runner: [caller.role === 'runner' && caller.subject === call.runner, 'the runner that serves its tool'],
+    person: [
+      isUser || (reviews(caller) && !isOwn),
+      "a reviewer who did not ask, or a token pinned to the call's user",
+    ],
+    callback: [false, 'its callback URL'],
+    none: [false, 'its tool'],
+  }[call.answerer ?? 'none'];
+  if (!allowed || !withinReach(caller, call))
+    throw new Problem('forbidden', `Only ${who} can answer this call.`);
+}
+
+async function record(engine: Engine, call: CallRow, answering: Answering): Promise<CallRow> {
+  const { actor, answer, events } = answering;
+  if ('result' in answer === 'error' in answer) throw invalidField('', 'Send either "result" or "error".');
+  const answer_digest = sha256((call.salt ?? '') + canonicalJson(answer));
+  if (call.answer_digest === answer_digest) return call;
+  if (call.erased_at !== null) throw new Problem('call_closed', "The call's payloads have been erased.");
+  answering.check(call);
+  const ending = await endingOf(engine, call, answering);
+  const moved = await move(engine, ANSWER, {
+    ...asRead(call, actor),
+    ...ending,
+    events,
+    answer_digest,
+    sent: true,
+  });
+  if (moved) return moved;
+  const now = await engine.reader.find(call.tenant_id, call.id);
+  if (!now) throw notFound('call', call.id);
+  return record(engine, now, answering);
+}
+
+async function endingOf(
+  engine: Engine,
+  call: CallRow,
+  { tenant, answer }: Answering,
+): Promise<Pick<Ending, 'status' | 'result' | 'error' | 'warnings'>> {
+  const tool = await toolOf(engine, call);
+  const reader = new SecretReader(engine.platform, tenant, call.user_id);
+  await reader.rememberThoseIn(tool.config);
+  const secrets = reader.revealed;
+  if (answer.error) {
+    const { message, type = 'dependency', ...details } = answer.error;
+    return { status: 'failed', error: errorText(callError(type, message, details), secrets) };
+  }
+  const { checkAnswer } = typeOf(engine.catalog.types, tool);
+  const given = answer.result as JsonValue;
+  const value =
+    call.answerer === 'person' && checkAnswer ? await checkAnswer(frozenCall(call, tool), given) : given;
+  const resolved = await engine.catalog.resolve(tenant, tool, call.pins).catch(() => undefined);
+  return {
+    status: 'completed',
+    ...(await resultColumns(call, { value, outputSchema: resolved?.outputSchema, secrets })),
+  };
+}
+
+function closed({ status }: CallRow): Problem {
+  return new Problem(
+    'call_closed',
+    isFinal(status) ? `The call has already ended as ${status}.` : `The call is ${status}.`,
+  );
+}

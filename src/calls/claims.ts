@@ -1,0 +1,192 @@
+import type { ClaimedCall, ClaimInput, Heartbeat, HeartbeatInput } from '../contract/calls.js';
+import { notFound, Problem } from '../contract/problem.js';
+import type { Spliced } from '../contract/shapes.js';
+import { isFinal } from '../contract/statuses.js';
+import { randomText } from '../db/ids.js';
+import { stringifyJson, toColumn } from '../json/index.js';
+import { selects } from '../policy/selector.js';
+import { SessionState } from '../sessions/state.js';
+import type { Caller } from '../tenants/caller.js';
+import { announce, asRead, claimsTopic } from './announce.js';
+import { checkClaim } from './answer.js';
+import { type CallRow, columnsOf } from './call-row.js';
+import { deny } from './cancel.js';
+import type { Engine } from './engine.js';
+import { denialNow } from './gate/recheck.js';
+import { visibleCall } from './read.js';
+import { showCall } from './show.js';
+import { CLAIM, HEARTBEAT } from './transitions/claims.js';
+import { type MovedCall, runTransition } from './transitions/transition.js';
+import { type Patience, waitUntil } from './wait.js';
+
+const FIND_UNCLAIMED = {
+  name: 'find_unclaimed_calls',
+  text: `
+    SELECT ${columnsOf('calls')} FROM calls
+    WHERE tenant_id = $1 AND coalesce(runner, subject) = $2
+      AND status = 'awaiting_result' AND claim_token IS NULL AND answerer IN ('caller', 'runner')
+      AND answerer = $3 AND due_at > statement_timestamp()
+      AND ($4::text[] IS NULL OR tool = ANY($4)) AND tool <> ALL($5::text[])
+      AND ($6::text[] IS NULL OR user_id = ANY($6)) AND ($7::text IS NULL OR session_id = $7)
+    ORDER BY id LIMIT $8`,
+};
+
+const LOCK_TOOL = { name: 'lock_claims', text: 'SELECT pg_advisory_xact_lock(hashtextextended($1, 2))' };
+
+const COUNT_CLAIMED = {
+  name: 'count_claimed_calls',
+  text: `SELECT count(*)::int AS calls FROM calls
+         WHERE tenant_id = $1 AND tool = $2 AND status = 'awaiting_result' AND claim_token IS NOT NULL`,
+};
+
+/** Takes an exclusive lease on waiting client calls, the oldest first. */
+export async function claimCalls(
+  engine: Engine,
+  caller: Caller,
+  input: ClaimInput,
+  patience: Patience,
+): Promise<Spliced<ClaimedCall>[]> {
+  const calls = await waitUntil<CallRow[]>(engine, {
+    ...patience,
+    tenantId: caller.tenant.id,
+    topic: claimsTopic(caller.tenant.id, caller.subject),
+    read: async (last) => claimNow(engine, last ? await caller.refresh() : caller, input),
+    isDone: (claimed) => claimed.length > 0,
+  });
+  return calls.map((call) => ({
+    ...showCall(call),
+    claim_token: call.claim_token ?? '',
+    lease_seconds: engine.leaseSeconds,
+  }));
+}
+
+async function claimNow(
+  engine: Engine,
+  caller: Caller,
+  input: ClaimInput,
+  full: string[] = [],
+): Promise<CallRow[]> {
+  const isRunner = caller.role === 'runner';
+  if (isRunner) await engine.runners.sighted(caller.tenant.id, caller.subject);
+  const candidates = await engine.db.run<CallRow>(FIND_UNCLAIMED, [
+    caller.tenant.id,
+    caller.subject,
+    isRunner ? 'runner' : 'caller',
+    await selectedNames(engine, caller, input),
+    full,
+    caller.userIds,
+    caller.token?.sessionId,
+    input.max ?? 1,
+  ]);
+  const outcomes = await Promise.all(candidates.map((call) => claim(engine, caller, call)));
+  const claimed = outcomes.filter((outcome) => typeof outcome === 'object');
+  if (claimed.length > 0 || candidates.length === 0) return claimed;
+  // Others were quicker, or the configuration has changed, or those tools are at their limit.
+  const nowFull = candidates.filter((_, index) => outcomes[index] === 'full').map(({ tool }) => tool);
+  return claimNow(engine, await caller.refresh(), input, [...full, ...nowFull]);
+}
+
+function selectedNames({ catalog }: Engine, { tenant }: Caller, input: ClaimInput): Promise<string[] | null> {
+  const load = async (): Promise<string[] | null> => {
+    const selector = await catalog.selector(tenant, input.tools, '/tools');
+    if (selector === true) return null;
+    const [tools, toolsets] = await Promise.all([catalog.all(tenant), catalog.toolsets(tenant)]);
+    const selected = [...tools.values()].filter(
+      (tool) => tool.type === 'client' && selects(selector, tool, toolsets),
+    );
+    return selected.map(({ name }) => name);
+  };
+  return tenant.memo(`claimable ${stringifyJson(input.tools)}`, load, (names) => (names?.length ?? 0) * 64);
+}
+
+async function claim(
+  engine: Engine,
+  { tenant, subject }: Caller,
+  call: CallRow,
+): Promise<MovedCall | 'full' | undefined> {
+  const denial =
+    call.config_version === tenant.configVersion ? undefined : await denialNow(engine, tenant, call);
+  if (denial) {
+    await deny(engine, call, denial);
+    return undefined;
+  }
+  const input = {
+    ...asRead(call, subject),
+    events: ['call.claimed'],
+    claim_token: `claim_${randomText(32)}`,
+    lease_seconds: engine.leaseSeconds,
+    config_version: tenant.configVersion,
+  };
+  const limit = call.max_concurrency;
+  const claimed =
+    limit === null
+      ? await engine.transitions.apply(CLAIM, input)
+      : await engine.db.atomically(async (runner) => {
+          await runner.run(LOCK_TOOL, [`${tenant.id} ${call.tool}`]);
+          const [taken] = await runner.run<{ calls: number }>(COUNT_CLAIMED, [tenant.id, call.tool]);
+          return (taken?.calls ?? 0) >= limit ? 'full' : (await runTransition(runner, CLAIM, [input]))[0];
+        });
+  if (typeof claimed === 'object') await announce(engine, claimed);
+  return claimed;
+}
+
+export async function heartbeat(
+  engine: Engine,
+  caller: Caller,
+  id: string,
+  input: HeartbeatInput,
+): Promise<Heartbeat> {
+  const call = await claimedCall(engine, caller, id, input.claim_token, { evenIfEnded: true });
+  if (caller.role === 'runner') await engine.runners.sighted(caller.tenant.id, caller.subject);
+  const lease_seconds = engine.leaseSeconds;
+  const progress = toColumn(input.progress) ?? undefined;
+  const renewal = {
+    ...asRead(call, caller.subject),
+    claim_token: input.claim_token,
+    lease_seconds,
+    progress,
+  };
+  const { status } =
+    (await engine.transitions.apply(HEARTBEAT, renewal)) ??
+    (await claimedCall(engine, caller, id, input.claim_token, { evenIfEnded: true }));
+  return { status, cancelled: isFinal(status), lease_seconds };
+}
+
+/** The call whose claim the caller holds. */
+export async function claimedCall(
+  engine: Engine,
+  caller: Caller,
+  id: string,
+  token: string | undefined,
+  { evenIfEnded = false } = {},
+): Promise<CallRow> {
+  const call = await visibleCall(engine, caller, id);
+  if (token === undefined || caller.subject !== (call.runner ?? call.subject)) {
+    throw new Problem(
+      'forbidden',
+      "This is only for whoever holds the call's claim, and needs its claim token.",
+    );
+  }
+  checkClaim(call, token);
+  if (isFinal(call.status) && !evenIfEnded)
+    throw new Problem('call_closed', `The call has ended as ${call.status}.`);
+  return call;
+}
+
+/** The part of the call's session state that belongs to the claimant. */
+export async function claimantState(
+  engine: Engine,
+  caller: Caller,
+  id: string,
+  token?: string,
+): Promise<SessionState> {
+  const call = await claimedCall(engine, caller, id, token);
+  const owner = { sessionId: call.session_id, subject: call.subject, userId: call.user_id };
+  return new SessionState(engine.db, call.tenant_id, owner, `runner:${caller.subject}`);
+}
+
+export async function readClaimantValue(state: SessionState, key: string): Promise<{ value: unknown }> {
+  const value = await state.get(key);
+  if (value === undefined) throw notFound('value under the key', key);
+  return { value };
+}

@@ -1,0 +1,149 @@
+// Turns a judged proposal into the row that is stored. Nothing in it is looked up again afterwards.
+import { callError } from '../../contract/call-error.js';
+import type { CallError } from '../../contract/calls.js';
+import { LIMITS } from '../../contract/limits.js';
+import { sha256 } from '../../db/digest.js';
+import { newId, randomText } from '../../db/ids.js';
+import { type JsonValue, stringifyJson, toColumn } from '../../json/index.js';
+import type { Charge } from '../../policy/verdict.js';
+import type { CallRow } from '../call-row.js';
+import type { Engine } from '../engine.js';
+import type { NewCall } from '../transitions/admit.js';
+import { type Judged, type Judgement, judge } from './judge.js';
+import { denied, type Placement, place, warningsText, willRun } from './placement.js';
+import type { Standing } from './standing.js';
+
+/** A call that someone asks for. */
+export interface Proposal {
+  /** A name or an alias, or whatever a model wrote. */
+  tool: string;
+  arguments: JsonValue | undefined;
+  reason?: string;
+  providerCallId?: string;
+  /** What its first step starts from. */
+  state?: JsonValue;
+}
+
+/** What the calls of one admission have in common. */
+export type Lineage = Partial<
+  Pick<
+    CallRow,
+    'metadata' | 'traceparent' | 'batch_id' | 'parent_id' | 'root_id' | 'depth' | 'step' | 'spawned_by'
+  >
+>;
+
+export interface Frozen {
+  call: NewCall;
+  /** What it must draw from budgets as it is stored. */
+  charges: Charge[];
+}
+
+export function argumentsHash(salt: string | null, argumentsText: string): string {
+  return sha256((salt ?? '') + argumentsText);
+}
+
+/** With a `refusal`, the call is recorded as failed whatever it asks for. */
+export async function freeze(
+  engine: Engine,
+  standing: Standing,
+  proposal: Proposal,
+  lineage: Lineage,
+  refusal?: CallError,
+): Promise<Frozen> {
+  const name = asLabel(proposal.tool);
+  const judgement = refuse(await judge(engine, standing, name, proposal.arguments), lineage, refusal);
+  const salt = randomText(26);
+  const args = stringifyJson(judgement.arguments);
+  const untouched = proposal.arguments === undefined || proposal.arguments === judgement.arguments;
+  const proposed = untouched ? args : stringifyJson(proposal.arguments);
+  const hash = argumentsHash(salt, args);
+  const common = {
+    ...lineage,
+    id: newId('call'),
+    tenant_id: standing.tenant.id,
+    config_version: standing.tenant.configVersion,
+    tool: judgement.tool?.name ?? name,
+    tool_version: judgement.tool?.version,
+    arguments: args,
+    proposed_arguments: proposed === args ? undefined : proposed,
+    arguments_hash: hash,
+    salt,
+    reason: toColumn(proposal.reason),
+    provider_call_id: toColumn(proposal.providerCallId),
+    state: toColumn(proposal.state),
+    depth: lineage.depth ?? 0,
+    ...standingColumns(standing),
+    detail: { proposed_hash: proposed === args ? hash : argumentsHash(salt, proposed) },
+  };
+  if ('error' in judgement) {
+    const failed = {
+      status: 'failed',
+      error: stringifyJson(judgement.error),
+      sent: false,
+      cached: false,
+    } as const;
+    return { call: { ...common, ...failed, repeatable: false }, charges: [] };
+  }
+  const { tool, resolved, verdict } = judgement;
+  const placement = await placementOf(engine, standing, judgement);
+  const call = {
+    ...common,
+    pins: judgement.pins,
+    repairs: toColumn(judgement.repairs.length > 0 ? judgement.repairs : null),
+    decision: JSON.stringify(verdict.decision),
+    asks: verdict.asks.length > 0 ? JSON.stringify(verdict.asks) : undefined,
+    cost_usd: tool.cost_usd,
+    repeatable: tool.idempotent || resolved.repeatable === true,
+    max_concurrency: tool.max_concurrency,
+    runner: tool.runner,
+    detail: { ...common.detail, source: verdict.decision.source, rule: verdict.decision.rule },
+    ...placement,
+  };
+  return { call, charges: willRun(placement) ? verdict.charges : [] };
+}
+
+async function placementOf(engine: Engine, standing: Standing, judged: Judged): Promise<Placement> {
+  const { decision, asks } = judged.verdict;
+  if (decision.effect === 'deny') return denied(decision);
+  if (decision.effect === 'allow') return place(engine, standing, judged);
+  const due_in = Math.min(...asks.map(({ expiresIn }) => expiresIn));
+  return {
+    status: 'pending_approval',
+    due_in,
+    sent: false,
+    cached: false,
+    warnings: warningsText(judged.warnings),
+  };
+}
+
+function refuse(judgement: Judgement, { depth = 0 }: Lineage, refusal: CallError | undefined): Judgement {
+  const levels = depth + (judgement.tool?.type === 'agent' ? 1 : 0);
+  const error =
+    levels <= LIMITS.agentNesting
+      ? refusal
+      : callError('permission', `Agents may be nested at most ${LIMITS.agentNesting} deep.`, {
+          hint: 'Do this part of the work yourself.',
+        });
+  return error ? { tool: judgement.tool, arguments: judgement.arguments, error } : judgement;
+}
+
+function standingColumns(standing: Standing): Pick<NewCall, 'subject'> & Partial<NewCall> {
+  return {
+    subject: standing.subject,
+    key_id: standing.keyId,
+    user_id: standing.userId,
+    session_id: standing.session?.id,
+    session_mode: standing.session?.mode,
+    context: Object.keys(standing.context).length > 0 ? stringifyJson(standing.context) : undefined,
+    layers: standing.layers.length > 0 ? stringifyJson(standing.layers) : undefined,
+    by_model: standing.byModel,
+  };
+}
+
+/** A model may write anything for a tool's name, and the call is recorded all the same. */
+function asLabel(name: string): string {
+  return name
+    .slice(0, 256)
+    .toWellFormed()
+    .replace(/\p{Cc}/gu, '\uFFFD');
+}

@@ -1,0 +1,99 @@
+import { invalidField, Problem } from '../../contract/problem.js';
+import type { Rows } from '../../db/database.js';
+import {
+  canonicalJson,
+  fromColumn,
+  getOwn,
+  type JsonObject,
+  parseStored,
+  pointerTo,
+} from '../../json/index.js';
+import type { Layer } from '../../policy/verdict.js';
+import { actingFor, type Caller } from '../../tenants/caller.js';
+import { storedKey } from '../../tenants/keys.js';
+import { layerOf } from '../../tenants/restrictions.js';
+import type { Tenant } from '../../tenants/tenant.js';
+import type { CallRow } from '../call-row.js';
+import type { Engine } from '../engine.js';
+
+/** Who asks for a call, for whom, and under which restrictions. All of it is frozen on the call. */
+export interface Standing {
+  tenant: Tenant;
+  subject: string;
+  keyId: string | null;
+  userId: string | null;
+  session: { id: string; mode: string | null } | null;
+  context: JsonObject;
+  /** The layers beneath the key's own. */
+  layers: Layer[];
+  /** Whether a model chose the call, in which case hidden tools do not exist. */
+  byModel: boolean;
+}
+
+/** What a request says about its circumstances. */
+export interface Setting {
+  session_id?: string;
+  user_id?: string;
+  context?: Record<string, unknown>;
+}
+
+export async function standingOfCaller(
+  engine: Engine,
+  caller: Caller,
+  setting: Setting,
+  { byModel, layer }: { byModel: boolean; layer?: Layer },
+): Promise<Standing> {
+  const session = await engine.sessions.actingIn(caller, setting.session_id);
+  if (session && setting.user_id !== undefined && (session.user_id ?? setting.user_id) !== setting.user_id) {
+    if (caller.token) throw new Problem('forbidden', "This token's session belongs to another user.");
+    throw invalidField(
+      '/user_id',
+      'The session belongs to another user. Leave this out to act for that user.',
+    );
+  }
+  const layers = [caller.token?.layer, session && layerOf('session', session), layer];
+  return {
+    tenant: caller.tenant,
+    subject: caller.subject,
+    keyId: caller.keyId,
+    userId: actingFor(caller, setting.user_id ?? session?.user_id),
+    session: session && { id: session.id, mode: session.mode },
+    context: joinContext(session, (setting.context ?? {}) as JsonObject),
+    layers: layers.filter((one) => !!one),
+    byModel,
+  };
+}
+
+/** The standing that a stored call was made with, under the tenant's configuration of `tenant`. */
+export function standingOfCall(tenant: Tenant, call: CallRow): Standing {
+  return {
+    tenant,
+    subject: call.subject,
+    keyId: call.key_id,
+    userId: call.user_id,
+    session: call.session_id === null ? null : { id: call.session_id, mode: call.session_mode },
+    context: fromColumn<JsonObject>(call.context) ?? {},
+    layers: fromColumn<Layer[]>(call.layers) ?? [],
+    byModel: call.by_model,
+  };
+}
+
+/** Every layer beneath the tenant's, the key's included. */
+export async function layersOf(engine: Engine, { tenant, keyId, layers }: Standing): Promise<Layer[]> {
+  const key = keyId === null ? null : await storedKey(engine.db, tenant, keyId);
+  return key?.layer ? [key.layer, ...layers] : layers;
+}
+
+function joinContext(session: Rows.Session | null, added: JsonObject): JsonObject {
+  if (!session) return added;
+  const context = parseStored<JsonObject>(session.context);
+  for (const [key, value] of Object.entries(added)) {
+    const fixed = getOwn(context, key);
+    if (fixed === undefined || canonicalJson(fixed) === canonicalJson(value)) continue;
+    throw invalidField(
+      pointerTo('/context', key),
+      'The session sets this. A call can add to its context, not override it.',
+    );
+  }
+  return { ...added, ...context };
+}

@@ -1,0 +1,126 @@
+// Which tools a caller could put before a model.
+import { setImmediate } from 'node:timers/promises';
+import { escapesSelectors } from '../catalog/always-available.js';
+import type { StoredTool, Tools } from '../catalog/catalog.js';
+import { buildSearchIndex, type SearchIndex } from '../catalog/search/index.js';
+import { CallFailure } from '../contract/call-error.js';
+import type { Selector } from '../contract/policy.js';
+import { couldRun } from '../policy/evaluate.js';
+import { selects } from '../policy/selector.js';
+import { withoutProperties } from '../schema/index.js';
+import { activatedTools } from '../sessions/activated-tools.js';
+import { currentPolicy } from '../tenants/policies.js';
+import type { Tenant } from '../tenants/tenant.js';
+import type { OfferedTool } from '../tool-types/host.js';
+import type { Resolved } from '../tool-types/tool-type.js';
+import type { Engine } from './engine.js';
+import { layersOf, type Standing } from './gate/standing.js';
+
+const TOOLS_BETWEEN_YIELDS = 500;
+
+// Derived from immutable things alone, and gone when those are.
+const offers = new WeakMap<Resolved, OfferedTool>();
+const searchIndexes = new WeakMap<Tools, Promise<SearchIndex>>();
+
+/** Tells the tools that this standing could ever get to run. */
+export async function offerFilter(
+  engine: Engine,
+  standing: Standing,
+): Promise<(tool: StoredTool) => boolean> {
+  const { tenant, session, subject } = standing;
+  const policy = await currentPolicy(engine.db, tenant);
+  const toolsets = await engine.catalog.toolsets(tenant);
+  const layers = await layersOf(engine, standing);
+  const rulesOnly = layers.map(({ source, rules }) => ({ source, rules }));
+  const known = { subject, ...(session && { session }) };
+  return (tool) =>
+    !(tool.hidden && standing.byModel) &&
+    couldRun(policy, tool, escapesSelectors(tool) ? rulesOnly : layers, toolsets, known);
+}
+
+/** A tool as a model sees it; null if a reference of its is broken. */
+export async function offer(engine: Engine, tenant: Tenant, tool: StoredTool): Promise<OfferedTool | null> {
+  const resolved = await engine.catalog.resolve(tenant, tool).catch((error) => {
+    if (!(error instanceof CallFailure)) throw error;
+  });
+  if (!resolved) return null;
+  const { inputSchema, outputSchema } = resolved;
+  const offered = offers.get(resolved) ?? {
+    name: tool.name,
+    displayName: tool.display_name ?? null,
+    description: tool.description,
+    type: tool.type,
+    risk: tool.risk,
+    idempotent: tool.idempotent,
+    deferred: tool.deferred,
+    inputSchema: tool.fixed ? withoutProperties(inputSchema, Object.keys(tool.fixed)) : inputSchema,
+    outputSchema,
+  };
+  offers.set(resolved, offered);
+  return offered;
+}
+
+/** In the order of their names. A deferred tool is among them only once the session has activated it. */
+export async function offeredTools(
+  engine: Engine,
+  standing: Standing,
+  select: Selector = true,
+): Promise<OfferedTool[]> {
+  const { tenant, subject, userId } = standing;
+  const [tools, toolsets, mayUse, activated] = await Promise.all([
+    engine.catalog.all(tenant),
+    engine.catalog.toolsets(tenant),
+    offerFilter(engine, standing),
+    activatedTools(engine.db, tenant.id, { sessionId: standing.session?.id ?? null, subject, userId }),
+  ]);
+  const wanted = (tool: StoredTool): boolean =>
+    (!tool.deferred || activated.has(tool.name)) && selects(select, tool, toolsets) && mayUse(tool);
+  return (await offerAll(engine, tenant, tools, wanted)).map(({ offered }) => offered);
+}
+
+export async function searchTools(
+  engine: Engine,
+  standing: Standing,
+  query: string,
+  limit: number,
+): Promise<(OfferedTool & { score: number })[]> {
+  const { tenant } = standing;
+  const [tools, mayUse] = await Promise.all([engine.catalog.all(tenant), offerFilter(engine, standing)]);
+  const index = await searchIndexOf(engine, tenant, tools);
+  const toolNamed = (name: string): StoredTool => tools.get(name) as StoredTool;
+  const found = await Promise.all(
+    index
+      .search(query, limit, (name) => mayUse(toolNamed(name)))
+      .map(async ({ name, score }) => {
+        const offered = await offer(engine, tenant, toolNamed(name));
+        return offered && { ...offered, score };
+      }),
+  );
+  return found.filter((tool) => tool !== null);
+}
+
+function searchIndexOf(engine: Engine, tenant: Tenant, tools: Tools): Promise<SearchIndex> {
+  const known = searchIndexes.get(tools);
+  if (known) return known;
+  const index = offerAll(engine, tenant, tools, (tool) => !tool.hidden).then((all) =>
+    buildSearchIndex(all.map(({ tool, offered }) => ({ ...offered, category: tool.category }))),
+  );
+  searchIndexes.set(tools, index);
+  index.catch(() => searchIndexes.delete(tools));
+  return index;
+}
+
+async function offerAll(
+  engine: Engine,
+  tenant: Tenant,
+  tools: Tools,
+  wanted: (tool: StoredTool) => boolean,
+): Promise<{ tool: StoredTool; offered: OfferedTool }[]> {
+  const all: { tool: StoredTool; offered: OfferedTool }[] = [];
+  for (const [index, tool] of [...tools.values()].entries()) {
+    if (index % TOOLS_BETWEEN_YIELDS === TOOLS_BETWEEN_YIELDS - 1) await setImmediate();
+    const offered = wanted(tool) ? await offer(engine, tenant, tool) : null;
+    if (offered) all.push({ tool, offered });
+  }
+  return all;
+}

@@ -1,0 +1,80 @@
+// What becomes of a call whose time is up.
+import { SYSTEM } from '../audit/record.js';
+import { callError } from '../contract/call-error.js';
+import type { CallError, CallStatus } from '../contract/calls.js';
+import { stringifyJson } from '../json/index.js';
+import { asRead, move, resume } from './announce.js';
+import type { CallRow } from './call-row.js';
+import type { Engine } from './engine.js';
+import { toolOf } from './gate/recheck.js';
+import { UNCLAIM } from './transitions/claims.js';
+import { END_OVERDUE } from './transitions/endings.js';
+import { RETRY } from './transitions/running.js';
+import { unknownOutcome } from './unknown-outcome.js';
+
+/** Gives the call as it then is, or `undefined` if its time is not up after all. */
+export function expireApproval(engine: Engine, call: CallRow): Promise<CallRow | undefined> {
+  const error = callError('timeout', 'Nobody decided on the call in time, so it did not run.', {
+    hint: 'Tell the user. Ask again only if it is still wanted.',
+  });
+  return end(engine, call, 'expired', error, ['approval.decided']);
+}
+
+/** The worker has died or stalled, perhaps after it sent the request. */
+export async function rescueLease(engine: Engine, call: CallRow): Promise<void> {
+  if (await mayTryAgain(engine, call)) {
+    await move(engine, RETRY, { ...asRead(call), delay: 0, sent: true, if_overdue: true });
+  } else {
+    await endInDoubt(
+      engine,
+      call,
+      callError('internal', 'The worker that was running the call stopped answering.'),
+    );
+  }
+}
+
+/** A waiting call is due for one of three reasons: its deadline, its claim's end, or its own wake-up. */
+export async function endOrResumeWait(engine: Engine, call: CallRow): Promise<void> {
+  if (call.due_at?.getTime() === call.result_deadline?.getTime()) return timeOut(engine, call);
+  if (call.claim_token === null) return resume(engine, call);
+  if (await mayTryAgain(engine, call)) {
+    await move(engine, UNCLAIM, { ...asRead(call, SYSTEM), events: ['call.unclaimed'] });
+  } else {
+    await endInDoubt(
+      engine,
+      call,
+      callError('connection', 'Whoever had claimed the call stopped answering.'),
+    );
+  }
+}
+
+async function timeOut(engine: Engine, call: CallRow): Promise<void> {
+  if (call.answerer === 'person') {
+    await end(engine, call, 'failed', callError('timeout', 'Nobody answered in time.'));
+  } else if (call.sent) {
+    await endInDoubt(engine, call, callError('timeout', "No result came within the tool's result_timeout."));
+  } else {
+    const message = `The runner ${call.runner} did not take the call in time, so it did not run. It may be offline.`;
+    await end(engine, call, 'failed', callError('timeout', message));
+  }
+}
+
+async function mayTryAgain(engine: Engine, call: CallRow): Promise<boolean> {
+  return call.repeatable && call.tries < (await toolOf(engine, call)).max_attempts;
+}
+
+async function endInDoubt(engine: Engine, call: CallRow, error: CallError): Promise<void> {
+  if (call.repeatable) await end(engine, call, 'failed', error);
+  else await end(engine, call, 'outcome_unknown', unknownOutcome(error));
+}
+
+function end(
+  engine: Engine,
+  call: CallRow,
+  status: CallStatus,
+  error: CallError,
+  events?: string[],
+): Promise<CallRow | undefined> {
+  const sent = call.status === 'running';
+  return move(engine, END_OVERDUE, { ...asRead(call), status, error: stringifyJson(error), sent, events });
+}

@@ -1,0 +1,58 @@
+import { LRUCache } from 'lru-cache';
+import type { Catalog } from '../catalog/catalog.js';
+import type { Runner } from '../contract/runners.js';
+import type { Page, PageQuery } from '../contract/shapes.js';
+import type { Database } from '../db/database.js';
+import { rowsFor, toPage } from '../db/page.js';
+import { timeText } from '../db/time.js';
+import type { Tenant } from '../tenants/tenant.js';
+
+const RECORD_EVERY_MS = 4000;
+const ONLINE_WITHIN_MS = 15_000;
+
+const RECORD_SIGHTING = {
+  name: 'record_runner',
+  text: `INSERT INTO runners (tenant_id, subject, seen_at) VALUES ($1, $2, clock_timestamp())
+         ON CONFLICT (tenant_id, subject) DO UPDATE SET seen_at = excluded.seen_at`,
+};
+
+/** Which runners are claiming calls, or waiting to. */
+export class RunnerPresence {
+  private readonly justSeen = new LRUCache<string, true>({ max: 10_000, ttl: RECORD_EVERY_MS });
+
+  constructor(private readonly db: Database) {}
+
+  async sighted(tenantId: string, subject: string): Promise<void> {
+    const key = `${tenantId} ${subject}`;
+    if (this.justSeen.has(key)) return;
+    await this.db.run(RECORD_SIGHTING, [tenantId, subject]);
+    this.justSeen.set(key, true);
+  }
+
+  async isOnline(tenantId: string, subject: string): Promise<boolean> {
+    if (this.justSeen.has(`${tenantId} ${subject}`)) return true;
+    const row = await this.db.prisma.runner.findFirst({ where: { tenant_id: tenantId, subject } });
+    return isRecent(row?.seen_at ?? null);
+  }
+
+  /** Every runner that has tools or has been seen. */
+  async list(catalog: Catalog, tenant: Tenant, query: PageQuery): Promise<Page<Runner>> {
+    const seen = await this.db.prisma.runner.findMany({ where: { tenant_id: tenant.id } });
+    const seenAt = new Map(seen.map((row) => [row.subject, row.seen_at]));
+    const tools = [...(await catalog.all(tenant)).values()].filter(({ runner }) => runner !== undefined);
+    const subjects = [...new Set([...seenAt.keys(), ...tools.map(({ runner }) => runner ?? '')])]
+      .filter((subject) => subject > (query.cursor ?? ''))
+      .sort();
+    const show = (subject: string): Runner => ({
+      subject,
+      online: isRecent(seenAt.get(subject) ?? null),
+      last_seen_at: timeText(seenAt.get(subject) ?? null),
+      tools: tools.filter(({ runner }) => runner === subject).map(({ name }) => name),
+    });
+    return toPage(subjects.slice(0, rowsFor(query)), query, (subject) => subject, show);
+  }
+}
+
+function isRecent(seenAt: Date | null): boolean {
+  return seenAt !== null && Date.now() - seenAt.getTime() < ONLINE_WITHIN_MS;
+}
