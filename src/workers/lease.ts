@@ -1,0 +1,64 @@
+import { asRead } from '../calls/announce.js';
+import type { CallRow } from '../calls/call-row.js';
+import type { Engine } from '../calls/engine.js';
+import { RENEW } from '../calls/transitions/running.js';
+import { isFinal } from '../contract/statuses.js';
+
+const PROGRESS_EVERY_MS = 200;
+const MAX_PROGRESS_CHARACTERS = 64 * 1024;
+
+/** A worker's hold on one running call. */
+export class Lease {
+  private readonly stopping = new AbortController();
+  private readonly unsubscribe: (() => void) | undefined;
+  private progress: string | undefined;
+  private progressTimer: NodeJS.Timeout | undefined;
+
+  constructor(
+    private readonly engine: Engine,
+    readonly call: CallRow,
+  ) {
+    // A call that must not be repeated runs on even when cancelled: its answer settles the unknown outcome.
+    if (!call.repeatable) return;
+    this.unsubscribe = engine.wakeups.subscribe(call.id, async (changed) => {
+      const now = changed ?? (await engine.reader.latest(call).catch(() => call));
+      if (isFinal(now.status)) this.abort();
+    });
+  }
+
+  get signal(): AbortSignal {
+    return this.stopping.signal;
+  }
+
+  abort(): void {
+    this.stopping.abort();
+  }
+
+  /** Renewals of many leases share a statement. One that fails is made up for by the next. */
+  async renew(): Promise<void> {
+    const { progress } = this;
+    this.progress = undefined;
+    const renewal = { ...asRead(this.call), lease_seconds: this.engine.leaseSeconds, progress };
+    await this.engine.transitions.apply(RENEW, renewal).catch(() => {});
+  }
+
+  report(progress: string): void {
+    if (progress.length > MAX_PROGRESS_CHARACTERS) return;
+    this.progress = progress;
+    this.progressTimer ??= setTimeout(() => {
+      this.progressTimer = undefined;
+      void this.renew();
+    }, PROGRESS_EVERY_MS);
+  }
+
+  /** Writes the last progress, while the call is still running. */
+  async flush(): Promise<void> {
+    clearTimeout(this.progressTimer);
+    if (this.progress !== undefined) await this.renew();
+  }
+
+  end(): void {
+    clearTimeout(this.progressTimer);
+    this.unsubscribe?.();
+  }
+}
