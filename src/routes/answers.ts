@@ -1,0 +1,59 @@
+import { Type } from '@sinclair/typebox';
+import { postCallback, postResult, resolveCall } from '../calls/answer.js';
+import { showCall } from '../calls/show.js';
+import { Answer, Call, CallStatus, ResultInput } from '../contract/calls.js';
+import { LIMITS } from '../contract/limits.js';
+import { closed, IdParams, label, named } from '../contract/shapes.js';
+import { EVERY_ROLE, PUBLIC, REVIEWERS, route } from './http/route.js';
+
+const bodyLimit = LIMITS.resultBodyBytes;
+
+export const answerRoutes = [
+  route(
+    {
+      path: 'POST /v1/calls/:id/result',
+      operationId: 'postResult',
+      summary: 'Answer a call that awaits its result',
+      description: "Only the call's `answerer` may. The same answer again is 200, and another is 409.",
+      roles: EVERY_ROLE,
+      params: IdParams,
+      body: ResultInput,
+      bodyLimit,
+      answer: Call,
+    },
+    async ({ engine, caller, params, body }) => showCall(await postResult(engine, caller, params.id, body)),
+  ),
+
+  route(
+    {
+      path: 'POST /v1/calls/:id/resolve',
+      operationId: 'resolveCall',
+      summary: 'Settle a call whose outcome is unknown',
+      roles: REVIEWERS,
+      params: IdParams,
+      body: Answer,
+      bodyLimit,
+      answer: Call,
+    },
+    async ({ engine, caller, params, body }) => showCall(await resolveCall(engine, caller, params.id, body)),
+  ),
+
+  route(
+    {
+      path: 'POST /v1/callbacks/:token',
+      operationId: 'postCallback',
+      summary: "Answer an async webhook's call",
+      description:
+        'This is the `callback_url` that the webhook was sent. Its signature takes the place of a key.',
+      roles: PUBLIC,
+      params: closed({ token: label() }),
+      body: Answer,
+      bodyLimit,
+      answer: named('CallbackReceipt', Type.Object({ id: Type.String(), status: CallStatus })),
+    },
+    async ({ engine, params, body }) => {
+      const { id, status } = await postCallback(engine, params.token, body);
+      return { id, status };
+    },
+  ),
+];

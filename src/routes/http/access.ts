@@ -1,0 +1,40 @@
+import type { FastifyRequest } from 'fastify';
+import { Problem } from '../../contract/problem.js';
+import { sameSecret } from '../../db/digest.js';
+import type { Caller } from '../../tenants/caller.js';
+import type { Services } from '../services.js';
+import type { Route } from './route.js';
+
+/** Runs before the body is read. It gives no caller on a public or an operator's route. */
+export async function admitRequest(
+  services: Services,
+  route: Route,
+  request: FastifyRequest,
+): Promise<Caller | undefined> {
+  if (route.roles.includes('public')) return undefined;
+  const bearer = /^Bearer +(\S+) *$/i.exec(request.headers.authorization ?? '')?.[1];
+  if (bearer === undefined)
+    throw new Problem('unauthenticated', 'Send the header "Authorization: Bearer <key>".');
+  const isOperator = (): boolean => sameSecret(bearer, services.operatorToken);
+  if (route.roles.includes('operator') && isOperator()) return undefined;
+
+  const caller = await services.authenticator
+    .authenticate(bearer, { fromCache: route.admits })
+    .catch((error) => {
+      if (!isOperator()) throw error;
+      throw new Problem('forbidden', "The operator's token only manages tenants. Use a key of the tenant.");
+    });
+  checkRole(route, caller);
+  await services.limitRequestRate(caller.tenant);
+  return caller;
+}
+
+function checkRole({ roles, keysOnly }: Route, { role, token }: Caller): void {
+  if (!roles.includes(role)) {
+    throw new Problem('forbidden', `This needs the role ${roles.join(' or ')}, and yours is ${role}.`);
+  }
+  // An admin's token may call and review, but configures nothing.
+  const isForAdminsOnly = role === 'admin' && !roles.includes('agent') && !roles.includes('reviewer');
+  if (token && (keysOnly || isForAdminsOnly))
+    throw new Problem('forbidden', 'A token cannot do this. Use a key.');
+}

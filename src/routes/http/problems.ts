@@ -1,0 +1,68 @@
+import { type Static, Type } from '@sinclair/typebox';
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import { CallFailure } from '../../contract/call-error.js';
+import { PROBLEMS, Problem } from '../../contract/problem.js';
+import { choice, named } from '../../contract/shapes.js';
+import { faultOf } from '../../db/fault.js';
+import { isOutage } from '../../db/outage.js';
+import { stringifyJson } from '../../json/index.js';
+
+export const ProblemDocument = named(
+  'Problem',
+  Type.Object(
+    {
+      type: Type.String({ examples: ['urn:toolbooth:problem:invalid_request'] }),
+      title: Type.String(),
+      status: Type.Integer(),
+      code: choice(Object.keys(PROBLEMS)),
+      detail: Type.String({ description: 'The cause and, where there is one, the fix.' }),
+      errors: Type.Optional(Type.Array(Type.Object({ pointer: Type.String(), detail: Type.String() }))),
+      call_id: Type.Optional(Type.String({ description: 'The failed call that records a refused one.' })),
+    },
+    { description: 'An error, as RFC 9457 describes.' },
+  ),
+);
+
+/** The one place where an error becomes an answer. */
+export function sendProblem(error: unknown, request: FastifyRequest, reply: FastifyReply): void {
+  const { code, status, message, extras } = problemFor(error, request);
+  const document: Static<typeof ProblemDocument> = {
+    type: `urn:toolbooth:problem:${code}`,
+    title: PROBLEMS[code][1],
+    status,
+    code,
+    detail: message,
+    errors: extras.errors,
+    ...extras.members,
+  };
+  if (status === 429 || status === 503) reply.header('retry-after', extras.retryAfter ?? 1);
+  if (status === 401 && !reply.hasHeader('www-authenticate')) reply.header('www-authenticate', 'Bearer');
+  reply
+    .code(status)
+    .type('application/problem+json')
+    .send(Buffer.from(stringifyJson(document)));
+}
+
+function problemFor(error: unknown, request: FastifyRequest): Problem {
+  if (error instanceof Problem) return error;
+  if (error instanceof CallFailure) {
+    const { type, message, hint } = error.error;
+    return new Problem(
+      type === 'not_found' ? 'not_found' : 'invalid_request',
+      `${message} ${hint ?? ''}`.trim(),
+    );
+  }
+  const { statusCode = 500, message = '' } = error as { statusCode?: number; message?: string };
+  if (statusCode === 413) {
+    return new Problem(
+      'too_large',
+      `The body may be at most ${request.routeOptions.bodyLimit / 2 ** 20} MiB here.`,
+    );
+  }
+  if (statusCode === 415)
+    return new Problem('unsupported_media_type', 'Send Content-Type: application/json.');
+  if (statusCode >= 400 && statusCode < 500) return new Problem('unreadable_request', message);
+  if (isOutage(error)) return new Problem('unavailable', 'The database is not answering. Try again shortly.');
+  request.log.error({ route: request.routeOptions.url, fault: faultOf(error) }, 'a request failed');
+  return new Problem('internal', `The server's log has the cause, under the request id ${request.id}.`);
+}

@@ -1,0 +1,73 @@
+import type { TSchema } from '@sinclair/typebox';
+import type { FastifyInstance, FastifyRequest, FastifySchema, HTTPMethods } from 'fastify';
+import { checkShape } from '../../contract/check/index.js';
+import { LIMITS } from '../../contract/limits.js';
+import { Problem } from '../../contract/problem.js';
+import { closed } from '../../contract/shapes.js';
+import { isJsonObject, stringifyJson } from '../../json/index.js';
+import type { Caller } from '../../tenants/caller.js';
+import type { Services } from '../services.js';
+import { admitRequest } from './access.js';
+import type { Context, Route } from './route.js';
+
+const NO_FIELDS = closed({});
+
+declare module 'fastify' {
+  interface FastifyRequest {
+    caller: Caller | undefined;
+  }
+}
+
+/** `services` is absent when the routes are only to be described. */
+export function registerRoute(
+  app: FastifyInstance,
+  route: Route,
+  schema: FastifySchema,
+  services?: Services,
+): void {
+  const [method, url] = route.path.split(' ') as [HTTPMethods, string];
+  const status = route.statuses?.[0] ?? (route.answer || route.otherAnswers ? 200 : 204);
+  app.route({
+    method,
+    url,
+    schema,
+    config: { route },
+    bodyLimit: route.bodyLimit ?? LIMITS.bodyBytes,
+    async onRequest(request) {
+      request.caller = services && (await admitRequest(services, route, request));
+    },
+    async handler(request, reply) {
+      // Inheriting the services spares each request a copy of them.
+      const context: Context = Object.assign(Object.create(services ?? null), checkRequest(route, request), {
+        caller: request.caller,
+        request,
+        reply: reply.code(status),
+      });
+      const answer = await route.handle(context);
+      if (reply.sent || answer === reply) return reply;
+      if (!route.answer) return reply.send();
+      if (isJsonObject(answer) && typeof answer.version === 'number')
+        reply.header('etag', `"${answer.version}"`);
+      return reply.type('application/json; charset=utf-8').send(stringifyJson(answer));
+    },
+  });
+}
+
+function checkRequest(route: Route, request: FastifyRequest): Pick<Context, 'params' | 'query' | 'body'> {
+  const params = route.params && checkPath(route.params, request);
+  if (route.headers) checkShape(route.headers, request.headers);
+  const query = checkShape(route.query ?? NO_FIELDS, request.query, { fromText: true });
+  const sent = request.body ?? {};
+  const body = route.prepareBody?.(sent, request.params as Record<string, string>) ?? sent;
+  return { params, query, body: checkShape(route.body ?? NO_FIELDS, body) };
+}
+
+/** Nothing can be stored under a malformed name, so only a PUT is told what is wrong with it. */
+function checkPath(schema: TSchema, request: FastifyRequest): unknown {
+  try {
+    return checkShape(schema, request.params, { fromText: true });
+  } catch (error) {
+    if (request.method === 'PUT' || !(error instanceof Problem)) throw error;
+    throw new Problem('not_found', `Nothing has such a name or id. ${error.message}`);
+  }
+}

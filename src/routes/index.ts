@@ -1,0 +1,55 @@
+import { answerRoutes } from './answers.js';
+import { approvalRoutes } from './approvals.js';
+import { callRoutes } from './calls.js';
+import { claimRoutes } from './claims.js';
+import { grantRoutes } from './grants.js';
+import { healthRoutes } from './health.js';
+import type { RouteGroup } from './http/openapi.js';
+import { keyRoutes } from './keys.js';
+import { policyRoutes } from './policy.js';
+import { secretRoutes } from './secrets.js';
+import { sessionRoutes } from './sessions.js';
+import { tenantRoutes } from './tenants.js';
+import { tokenRoutes } from './tokens.js';
+import { toolRoutes } from './tools.js';
+import { toolsetRoutes } from './toolsets.js';
+
+/** Every route, under the heading that the API's documentation gives it. */
+export const ROUTE_GROUPS: RouteGroup[] = [
+  {
+    tag: 'Tools',
+    description: 'Definitions, their versions, and named sets of them.',
+    routes: [...toolRoutes, ...toolsetRoutes],
+  },
+  {
+    tag: 'Calls',
+    description: 'Making calls, waiting for them, and answering them.',
+    routes: [...callRoutes, ...answerRoutes],
+  },
+  { tag: 'Claims', description: 'Serving client calls from elsewhere.', routes: [...claimRoutes] },
+  {
+    tag: 'Approvals',
+    description: 'Deciding held calls, and the grants that remember a decision.',
+    routes: [...approvalRoutes, ...grantRoutes],
+  },
+  {
+    tag: 'Sessions',
+    description: "One conversation's context, restrictions and state.",
+    routes: [...sessionRoutes],
+  },
+  {
+    tag: 'Policy',
+    description: 'What is allowed, what is held, and what is denied.',
+    routes: [...policyRoutes],
+  },
+  {
+    tag: 'Access',
+    description: 'Keys, tokens and secrets.',
+    routes: [...keyRoutes, ...tokenRoutes, ...secretRoutes],
+  },
+  {
+    tag: 'Operator',
+    description: 'Tenants, and the health of the service.',
+    routes: [...tenantRoutes, ...healthRoutes],
+  },
+];

@@ -1,0 +1,64 @@
+import { Key, KeyInput, KeyPatch, NewKey } from '../contract/keys.js';
+import { IdParams, PageQuery, pageOf } from '../contract/shapes.js';
+import { createKey, expireKey, listKeys, readKey, revokeKey } from '../tenants/keys.js';
+import { storeRestrictions } from '../tenants/restrictions.js';
+import { ADMIN, route } from './http/route.js';
+
+const one = { roles: ADMIN, params: IdParams };
+
+export const keyRoutes = [
+  route(
+    {
+      path: 'POST /v1/keys',
+      operationId: 'createKey',
+      summary: 'Create a key',
+      roles: ADMIN,
+      body: KeyInput,
+      answer: NewKey,
+      statuses: [201],
+    },
+    async ({ db, catalog, caller, body }) =>
+      createKey(db, caller, body, await storeRestrictions(body, () => catalog.vocabulary(caller.tenant))),
+  ),
+
+  route(
+    {
+      path: 'GET /v1/keys',
+      operationId: 'listKeys',
+      summary: 'List keys',
+      roles: ADMIN,
+      query: PageQuery,
+      answer: pageOf(Key),
+    },
+    ({ db, caller, query }) => listKeys(db, caller.tenant.id, query),
+  ),
+
+  route(
+    { path: 'GET /v1/keys/:id', operationId: 'getKey', summary: 'Read a key', ...one, answer: Key },
+    ({ db, caller, params }) => readKey(db, caller.tenant.id, params.id),
+  ),
+
+  route(
+    {
+      path: 'PATCH /v1/keys/:id',
+      operationId: 'updateKey',
+      summary: 'Let a key expire',
+      description: 'This is how keys are rotated: a key that merely expires stops none of its calls.',
+      ...one,
+      body: KeyPatch,
+      answer: Key,
+    },
+    ({ db, caller, params, body }) => expireKey(db, caller, params.id, body),
+  ),
+
+  route(
+    {
+      path: 'DELETE /v1/keys/:id',
+      operationId: 'deleteKey',
+      summary: 'Revoke a key',
+      description: 'Its tokens die with it, and its held and queued calls are denied.',
+      ...one,
+    },
+    ({ db, caller, params }) => revokeKey(db, caller, params.id),
+  ),
+];

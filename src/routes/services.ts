@@ -1,0 +1,19 @@
+import type { Engine } from '../calls/engine.js';
+import type { Catalog } from '../catalog/catalog.js';
+import type { Database } from '../db/database.js';
+import type { Authenticator } from '../tenants/authenticate.js';
+import type { Platform } from '../tenants/platform.js';
+import type { Tenant } from '../tenants/tenant.js';
+
+/** What routes may use. Each handler finds these on its context. */
+export interface Services {
+  platform: Platform;
+  db: Database;
+  catalog: Catalog;
+  engine: Engine;
+  authenticator: Authenticator;
+  operatorToken: string;
+  limitRequestRate(tenant: Tenant): Promise<void>;
+  /** Aborts when the process begins to drain. */
+  draining: AbortSignal;
+}

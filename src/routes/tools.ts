@@ -1,0 +1,98 @@
+import { listTools, listVersions, readTool } from '../catalog/read.js';
+import { deleteTool, putTool } from '../catalog/store.js';
+import { invalidField } from '../contract/problem.js';
+import { NameParams, PageQuery, pageOf } from '../contract/shapes.js';
+import { Tool, ToolInput, ToolQuery } from '../contract/tools.js';
+import { isJsonObject } from '../json/index.js';
+import { header, IfMatchHeader } from './http/headers.js';
+import { EVERY_ROLE, route, stored } from './http/route.js';
+
+const writing = { roles: ['admin', 'runner'], keysOnly: true } as const;
+const ToolPage = pageOf(Tool);
+
+export const toolRoutes = [
+  route(
+    {
+      path: 'POST /v1/tools',
+      operationId: 'createTool',
+      summary: 'Create a tool',
+      ...writing,
+      body: ToolInput,
+      yaml: true,
+      answer: Tool,
+      statuses: [201],
+    },
+    async ({ catalog, caller, body }) => (await putTool(catalog, caller, body, { mustBeNew: true })).resource,
+  ),
+
+  route(
+    {
+      path: 'PUT /v1/tools/:name',
+      operationId: 'putTool',
+      summary: 'Create or replace a tool',
+      description:
+        'A change makes a new version, and an identical definition makes none. Calls already made keep theirs.',
+      ...writing,
+      params: NameParams,
+      headers: IfMatchHeader,
+      body: ToolInput,
+      yaml: true,
+      prepareBody: (body, { name }) => (isJsonObject(body) ? { ...body, name: body.name ?? name } : body),
+      answer: Tool,
+      statuses: [200, 201],
+    },
+    async ({ catalog, caller, params, body, request, reply }) => {
+      if (body.name !== params.name) throw invalidField('/name', `It must be ${params.name}, as in the URL.`);
+      return stored(reply, await putTool(catalog, caller, body, { ifMatch: header(request, 'if-match') }));
+    },
+  ),
+
+  route(
+    {
+      path: 'GET /v1/tools',
+      operationId: 'listTools',
+      summary: 'List tools by name',
+      roles: EVERY_ROLE,
+      query: ToolQuery,
+      answer: ToolPage,
+    },
+    ({ catalog, caller, query }) => listTools(catalog, caller, query),
+  ),
+
+  route(
+    {
+      path: 'GET /v1/tools/:name',
+      operationId: 'getTool',
+      summary: 'Read a tool',
+      roles: EVERY_ROLE,
+      params: NameParams,
+      answer: Tool,
+    },
+    ({ catalog, caller, params }) => readTool(catalog, caller, params.name),
+  ),
+
+  route(
+    {
+      path: 'GET /v1/tools/:name/versions',
+      operationId: 'listToolVersions',
+      summary: "List a tool's versions, newest first",
+      roles: EVERY_ROLE,
+      params: NameParams,
+      query: PageQuery,
+      answer: ToolPage,
+    },
+    ({ catalog, caller, params, query }) => listVersions(catalog, caller, params.name, query),
+  ),
+
+  route(
+    {
+      path: 'DELETE /v1/tools/:name',
+      operationId: 'deleteTool',
+      summary: 'Delete a tool',
+      description: 'Its held and queued calls are denied.',
+      ...writing,
+      params: NameParams,
+    },
+    ({ catalog, caller, params }) => deleteTool(catalog, caller, params.name),
+  ),
+];
