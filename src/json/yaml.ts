@@ -15,9 +15,15 @@ export interface YamlDocument {
 }
 
 /** Reads every document that is not empty as the JSON it stands for, without losing a digit. */
-export function parseYaml(source: string): YamlDocument[] {
+export function parseYaml(source: string, { uniqueKeys = true } = {}): YamlDocument[] {
   const lines = new LineCounter();
-  const options = { lineCounter: lines, intAsBigInt: true, merge: true, logLevel: 'error' } as const;
+  const options = {
+    lineCounter: lines,
+    intAsBigInt: true,
+    merge: true,
+    uniqueKeys,
+    logLevel: 'error',
+  } as const;
   return [...parseAllDocuments(source.replace(/^\uFEFF/, ''), options)]
     .map((tree) => ({ value: toJson(tree, lines), tree, lines }))
     .filter(({ value }) => value !== null);

@@ -6,6 +6,7 @@ import { grantRoutes } from './grants.js';
 import { healthRoutes } from './health.js';
 import type { RouteGroup } from './http/openapi.js';
 import { keyRoutes } from './keys.js';
+import { openApiImportRoutes } from './openapi-import.js';
 import { policyRoutes } from './policy.js';
 import { secretRoutes } from './secrets.js';
 import { sessionRoutes } from './sessions.js';
@@ -19,7 +20,7 @@ export const ROUTE_GROUPS: RouteGroup[] = [
   {
     tag: 'Tools',
     description: 'Definitions, their versions, and named sets of them.',
-    routes: [...toolRoutes, ...toolsetRoutes],
+    routes: [...toolRoutes, ...toolsetRoutes, ...openApiImportRoutes],
   },
   {
     tag: 'Calls',

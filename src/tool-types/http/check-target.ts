@@ -25,18 +25,20 @@ const CLIENT_HEADERS = new Set([
 ]);
 
 /** What is wrong with a config's URL, headers and auth. `pointer` is where the config stands in the request. */
-export function checkTarget({ url, headers = {}, auth }: Target, pointer: string): FieldError[] {
-  const faults: [string, string | undefined][] = [
-    [`${pointer}/url`, urlFault(url)],
-    ...Object.entries(headers).map(([name, value]): [string, string | undefined] => [
-      pointerTo(`${pointer}/headers`, name),
-      headerNameFault(name) ?? headerValueFault(value),
-    ]),
-  ];
+export function checkTarget({ url, headers, auth }: Target, pointer: string): FieldError[] {
+  const detail = urlFault(url);
   return [
-    ...faults.flatMap(([at, detail]) => (detail ? [{ pointer: at, detail }] : [])),
+    ...(detail ? [{ pointer: `${pointer}/url`, detail }] : []),
+    ...checkHeaders(headers, `${pointer}/headers`),
     ...checkAuth(auth, `${pointer}/auth`),
   ];
+}
+
+export function checkHeaders(headers: Target['headers'], pointer: string): FieldError[] {
+  return Object.entries(headers ?? {}).flatMap(([name, value]) => {
+    const detail = headerNameFault(name) ?? headerValueFault(value);
+    return detail ? [{ pointer: pointerTo(pointer, name), detail }] : [];
+  });
 }
 
 export function urlFault(template: string): string | undefined {

@@ -1,24 +1,13 @@
-import { parse as parseYaml } from 'yaml';
 import { invalidField } from '../../../contract/problem.js';
 import {
   getOwn,
   isJsonObject,
   type JsonObject,
+  JsonSyntaxError,
   type JsonValue,
-  MAX_JSON_DEPTH,
-  numberFromDigits,
   parseJson,
-  setOwn,
 } from '../../../json/index.js';
-
-const YAML_OPTIONS = {
-  merge: true,
-  uniqueKeys: false,
-  intAsBigInt: true,
-  logLevel: 'error',
-  // Real documents use one anchor thousands of times. An alias bomb needs far more.
-  maxAliasCount: 100_000,
-} as const;
+import { parseYaml } from '../../../json/yaml.js';
 
 const MAX_REFERENCE_CHAIN = 32;
 
@@ -105,21 +94,13 @@ function parseText(text: string, pointer: string): JsonValue {
   // Broken JSON is often valid YAML with another meaning, so what starts as JSON is read only as JSON.
   const isJson = /^\s*\{\s*"/.test(text);
   try {
-    return isJson ? parseJson(text) : asJson(parseYaml(text, YAML_OPTIONS), 0);
+    // Published descriptions do repeat keys, and nobody here can correct them. The last one counts, as in JSON.
+    return isJson ? parseJson(text) : (parseYaml(text, { uniqueKeys: false })[0]?.value ?? null);
   } catch (error) {
-    const fault = (error as Error).message.split('\n', 1)[0]?.replace(/:$/, '');
-    throw invalidField(pointer, `The document cannot be read as ${isJson ? 'JSON' : 'YAML'}: ${fault}.`);
+    if (!(error instanceof JsonSyntaxError)) throw error;
+    throw invalidField(
+      pointer,
+      `The document cannot be read as ${isJson ? 'JSON' : 'YAML'}: ${error.message}.`,
+    );
   }
-}
-
-function asJson(value: unknown, depth: number): JsonValue {
-  if (depth > MAX_JSON_DEPTH) throw new Error(`it is nested more than ${MAX_JSON_DEPTH} levels deep`);
-  if (typeof value === 'bigint') return numberFromDigits(value.toString());
-  if (typeof value === 'number') return Number.isFinite(value) ? value : null;
-  if (value instanceof Date) return value.toISOString();
-  if (Array.isArray(value)) return value.map((item) => asJson(item, depth + 1));
-  if (!isJsonObject(value)) return (value ?? null) as JsonValue;
-  const object: JsonObject = {};
-  for (const [key, member] of Object.entries(value)) setOwn(object, key, asJson(member, depth + 1));
-  return object;
 }

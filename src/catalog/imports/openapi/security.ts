@@ -43,10 +43,10 @@ export function authFor(
   const schemes = [...named, ...Object.keys(declared)].flatMap((name) =>
     schemeOf(resolved(document, getOwn(declared, name))),
   );
-  return complete(given, schemes);
+  return completeAuth(given, schemes);
 }
 
-function complete(given: NonNullable<Given>, schemes: Scheme[]): Auth {
+export function completeAuth(given: NonNullable<Given>, schemes: Scheme[]): Auth {
   const placed = [given.header, given.query, given.cookie].some((place) => place !== undefined);
   if (placed) return { type: 'api_key', ...given };
   const type = given.type ?? impliedType(given) ?? schemes.find((scheme) => scheme.type !== 'basic')?.type;
