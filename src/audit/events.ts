@@ -5,6 +5,7 @@ import type { PageQuery } from '../contract/shapes.js';
 import type { Database, Statement } from '../db/database.js';
 import { rowsFor, toPage } from '../db/page.js';
 import { type JsonObject, parseStored } from '../json/index.js';
+import { type Caller, visibleTo } from '../tenants/caller.js';
 import { eventId, sequenceOf } from './chain.js';
 import type { EventLog } from './event-log.js';
 
@@ -88,13 +89,20 @@ export async function readEvents(
   return { events: rows.map(showEvent), position: rows[limit - 1]?.number ?? end };
 }
 
-export async function listEvents(
-  log: EventLog,
-  tenantId: string,
-  query: EventQuery,
-  owner: EventFilter['owner'],
-): Promise<EventPage> {
-  const filter = { types: parseTypes(query.type), owner };
+/** Events of the tenant's configuration have no owner, and only an admin with no limits sees them. */
+export function ownerFilter(caller: Caller): EventFilter['owner'] {
+  if (seesWholeTenant(caller)) return undefined;
+  const { subject, runner, user_id, session_id } = visibleTo(caller);
+  return { subject, runner, userIds: user_id?.in, sessionId: session_id };
+}
+
+export function seesWholeTenant(caller: Caller): boolean {
+  return caller.role === 'admin' && caller.userIds === null && !caller.token?.sessionId;
+}
+
+export async function listEvents(log: EventLog, caller: Caller, query: EventQuery): Promise<EventPage> {
+  const tenantId = caller.tenant.id;
+  const filter = { types: parseTypes(query.type), owner: ownerFilter(caller) };
   const { sequence: upTo } = await log.head(tenantId);
   const limit = rowsFor(query) - 1;
   const data: Event[] = [];

@@ -10,7 +10,7 @@ import type { Engine } from './engine.js';
 import { showCall } from './show.js';
 
 /** Ids take their time from a process's clock and `created_at` from the database's. */
-const CLOCK_SKEW_MS = 5 * 60_000;
+export const CLOCK_SKEW_MS = 5 * 60_000;
 /** A page of calls with large results is cut short here, and goes on under its cursor. */
 const PAGE_BYTES = 32 * 1024 * 1024;
 

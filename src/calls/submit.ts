@@ -69,13 +69,19 @@ export async function submitCall(
 /** An unknown tool and invalid arguments are recorded as failed calls, and answered as errors. */
 function throwIfFaulty(call: CallRow): void {
   const error = fromColumn<CallError>(call.error);
-  if (!error) return;
+  const problem = error && problemOfFault(error, call.tool_version !== null, { call_id: call.id });
+  if (problem) throw problem;
+}
+
+export function problemOfFault(
+  error: CallError,
+  toolExists: boolean,
+  members: Record<string, string> = {},
+): Problem | undefined {
   const detail = `${error.message} ${error.hint ?? ''}`.trim();
-  if (call.tool_version === null) {
-    throw new Problem('unknown_tool', detail, { members: { call_id: call.id, ...error.context } });
-  }
-  if (error.type !== 'validation') return;
+  if (!toolExists) return new Problem('unknown_tool', detail, { members: { ...members, ...error.context } });
+  if (error.type !== 'validation') return undefined;
   const fields = (error.context?.errors ?? []) as FieldError[];
   const errors = fields.map((field) => ({ ...field, pointer: `/arguments${field.pointer}` }));
-  throw new Problem('invalid_arguments', detail, { errors, members: { call_id: call.id } });
+  return new Problem('invalid_arguments', detail, { errors, members });
 }

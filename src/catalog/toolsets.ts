@@ -8,6 +8,7 @@ import { parseStored, stringifyJson } from '../json/index.js';
 import type { Caller } from '../tenants/caller.js';
 import { changeConfig, checkIfMatch, type Stored } from '../tenants/change-config.js';
 import type { Catalog } from './catalog.js';
+import { checkToolsetUnused } from './toolset-users.js';
 
 export async function putToolset(
   catalog: Catalog,
@@ -70,6 +71,7 @@ export function deleteToolset(db: Database, caller: Caller, name: string): Promi
     const row = await tx.toolset.findFirst({ where });
     if (!row) throw notFound('toolset', name);
     checkMayChange(caller, row);
+    await checkToolsetUnused(tx, where.tenant_id, name);
     await tx.toolset.deleteMany({ where });
     record({ type: 'toolset.deleted', id: name });
   });

@@ -13,18 +13,19 @@ export const DEFAULT_POLICY: Policy = {
   updated_at: null,
 };
 
-/** Checks a policy and fills in what it leaves out. */
+/** Checks a policy and fills in what it leaves out. `pointer` names it in the request. */
 export function normalizePolicy(
   input: PolicyInput,
   vocabulary: Vocabulary,
+  pointer = '',
 ): Omit<Policy, 'version' | 'updated_at'> {
   return {
     preset: input.preset ?? DEFAULT_POLICY.preset,
     approval: { ...DEFAULT_POLICY.approval, ...input.approval },
     ask_above_usd: input.ask_above_usd ?? DEFAULT_POLICY.ask_above_usd,
-    rules: normalizeRules(input.rules ?? [], vocabulary, '/rules'),
+    rules: normalizeRules(input.rules ?? [], vocabulary, `${pointer}/rules`),
     budgets: (input.budgets ?? []).map((budget, index) =>
-      normalizeBudget(budget, vocabulary, `/budgets/${index}`),
+      normalizeBudget(budget, vocabulary, `${pointer}/budgets/${index}`),
     ),
   };
 }

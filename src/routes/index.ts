@@ -1,15 +1,19 @@
 import { answerRoutes } from './answers.js';
 import { approvalRoutes } from './approvals.js';
+import { auditRoutes } from './audit.js';
 import { callRoutes } from './calls.js';
 import { claimRoutes } from './claims.js';
+import { eventRoutes } from './events.js';
 import { grantRoutes } from './grants.js';
 import { healthRoutes } from './health.js';
 import type { RouteGroup } from './http/openapi.js';
 import { keyRoutes } from './keys.js';
 import { openApiImportRoutes } from './openapi-import.js';
 import { policyRoutes } from './policy.js';
+import { policyTrialRoutes } from './policy-trials.js';
 import { secretRoutes } from './secrets.js';
 import { sessionRoutes } from './sessions.js';
+import { settingsRoutes } from './settings.js';
 import { tenantRoutes } from './tenants.js';
 import { tokenRoutes } from './tokens.js';
 import { toolRoutes } from './tools.js';
@@ -41,7 +45,13 @@ export const ROUTE_GROUPS: RouteGroup[] = [
   {
     tag: 'Policy',
     description: 'What is allowed, what is held, and what is denied.',
-    routes: [...policyRoutes],
+    routes: [...policyRoutes, ...policyTrialRoutes],
+  },
+  { tag: 'Events', description: 'What has happened, in order.', routes: [...eventRoutes] },
+  {
+    tag: 'Audit',
+    description: 'The signed chain of events, retention and erasure.',
+    routes: [...auditRoutes, ...settingsRoutes],
   },
   {
     tag: 'Access',

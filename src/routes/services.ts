@@ -1,3 +1,4 @@
+import type { EventLog } from '../audit/event-log.js';
 import type { Engine } from '../calls/engine.js';
 import type { Catalog } from '../catalog/catalog.js';
 import type { Database } from '../db/database.js';
@@ -11,6 +12,7 @@ export interface Services {
   db: Database;
   catalog: Catalog;
   engine: Engine;
+  eventLog: EventLog;
   authenticator: Authenticator;
   operatorToken: string;
   limitRequestRate(tenant: Tenant): Promise<void>;

@@ -64,8 +64,13 @@ export async function standingOfCaller(
   };
 }
 
+export type StandingColumns = Pick<
+  CallRow,
+  'subject' | 'key_id' | 'user_id' | 'session_id' | 'session_mode' | 'context' | 'layers' | 'by_model'
+>;
+
 /** The standing that a stored call was made with, under the tenant's configuration of `tenant`. */
-export function standingOfCall(tenant: Tenant, call: CallRow): Standing {
+export function standingOfCall(tenant: Tenant, call: StandingColumns): Standing {
   return {
     tenant,
     subject: call.subject,

@@ -1,7 +1,9 @@
 // The one composition root: it makes each part of the server once, and stops them in order.
+
 import type { AddressInfo } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
+import { EventLog } from '../../audit/event-log.js';
 import { openQueue } from '../../calls/dispatch/queue.js';
 import { createEngine, type Engine } from '../../calls/engine.js';
 import { Catalog } from '../../catalog/catalog.js';
@@ -24,6 +26,8 @@ import { expireDuty } from '../../workers/expire.js';
 import { forgetDuty } from '../../workers/forget.js';
 import { recheckDuty } from '../../workers/recheck.js';
 import { rescueDuty } from '../../workers/rescue.js';
+import { orphanedChainsDuty, retainDuty } from '../../workers/retain.js';
+import { sealDuty } from '../../workers/seal.js';
 import { Worker } from '../../workers/worker.js';
 import type { Settings } from './settings.js';
 
@@ -121,6 +125,7 @@ async function createServices(
     db,
     catalog,
     engine,
+    eventLog: new EventLog(db, vault),
     authenticator: new Authenticator(platform, tenants),
     operatorToken: settings.operatorToken,
     limitRequestRate: requestRateLimiter(db),
@@ -128,7 +133,7 @@ async function createServices(
   };
 }
 
-function dutiesOf({ engine, db }: Services, worker: Worker | undefined): Duty[] {
+function dutiesOf({ engine, db, eventLog }: Services, worker: Worker | undefined): Duty[] {
   const ofEveryProcess = [countSlotsDuty(engine, worker?.slots ?? 0)];
   if (!worker) return ofEveryProcess;
   return [
@@ -139,6 +144,9 @@ function dutiesOf({ engine, db }: Services, worker: Worker | undefined): Duty[] 
     expireDuty(engine),
     recheckDuty(engine),
     forgetDuty(db),
+    sealDuty(eventLog),
+    retainDuty(db),
+    orphanedChainsDuty(db),
   ];
 }
 

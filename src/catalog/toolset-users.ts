@@ -1,0 +1,23 @@
+import { Problem } from '../contract/problem.js';
+import type { Transaction } from '../db/database.js';
+
+/**
+ * A missing toolset chooses nothing, so deleting one would silently switch off each rule, budget
+ * and `!toolset:` that names it.
+ */
+export async function checkToolsetUnused(tx: Transaction, tenant_id: string, name: string): Promise<void> {
+  // A term is a whole JSON string, and a name needs no escaping.
+  const terms = [`"toolset:${name}"`, `"!toolset:${name}"`];
+  const users = await tx.$queryRaw<{ user: string }[]>`
+    SELECT "user" FROM (
+      (SELECT 'the policy' AS "user", document AS text FROM policy_versions
+       WHERE tenant_id = ${tenant_id} ORDER BY version DESC LIMIT 1)
+      UNION ALL SELECT 'the toolset ' || name, tools FROM toolsets WHERE tenant_id = ${tenant_id} AND name <> ${name}
+      UNION ALL SELECT id, concat(tools, rules) FROM api_keys
+        WHERE tenant_id = ${tenant_id} AND revoked_at IS NULL AND (expires_at > now()) IS NOT FALSE
+    ) restriction
+    WHERE strpos(text, ${terms[0]}) > 0 OR strpos(text, ${terms[1]}) > 0 LIMIT 5`;
+  if (users.length === 0) return;
+  const names = users.map(({ user }) => user).join(', ');
+  throw new Problem('conflict', `The toolset ${name} is used by ${names}. Change or remove those first.`);
+}

@@ -1,0 +1,85 @@
+import { Type } from '@sinclair/typebox';
+import { eventId } from '../audit/chain.js';
+import { listEvents, listTimeline } from '../audit/events.js';
+import { type Following, followEvents } from '../audit/follow.js';
+import { visibleCall } from '../calls/read.js';
+import { type Event, EventPage, EventQuery } from '../contract/events.js';
+import { Problem } from '../contract/problem.js';
+import { IdParams, PageQuery } from '../contract/shapes.js';
+import { isOutage } from '../db/outage.js';
+import { stringifyJson } from '../json/index.js';
+import { header } from './http/headers.js';
+import { EVERY_ROLE, route } from './http/route.js';
+import { sendChunks, whileWanted } from './http/streams.js';
+
+const EVENT_STREAM = 'text/event-stream';
+const HEARTBEAT_MS = 15_000;
+
+export const eventRoutes = [
+  route(
+    {
+      path: 'GET /v1/events',
+      operationId: 'listEvents',
+      summary: 'Read or stream events, oldest first',
+      description:
+        'A reader that follows the cursor misses none. With `Accept: text/event-stream` they are streamed.',
+      roles: EVERY_ROLE,
+      query: EventQuery,
+      headers: Type.Object({
+        'last-event-id': Type.Optional(
+          Type.String({ description: 'Resumes a stream. It overrides `cursor`.' }),
+        ),
+      }),
+      answer: EventPage,
+      otherAnswers: {
+        [EVENT_STREAM]: Type.String({ description: "Each message's `data` is an event as JSON." }),
+      },
+    },
+    async (context) => {
+      const { eventLog, caller, query, request, reply } = context;
+      if (!request.headers.accept?.includes(EVENT_STREAM)) return listEvents(eventLog, caller, query);
+      const lastEventId = header(request, 'last-event-id');
+      const following = await followEvents(eventLog, caller, { ...query, lastEventId }, whileWanted(context));
+      reply.header('connection', 'close');
+      return sendChunks(context, EVENT_STREAM, messagesOf(following));
+    },
+  ),
+
+  route(
+    {
+      path: 'GET /v1/calls/:id/events',
+      operationId: 'listCallEvents',
+      summary: "Read a call's timeline",
+      description:
+        'Its events and those of its approval, oldest first. `next_cursor` is null on the last page.',
+      roles: EVERY_ROLE,
+      params: IdParams,
+      query: PageQuery,
+      answer: EventPage,
+    },
+    async ({ engine, eventLog, caller, params, query }) => {
+      const call = await visibleCall(engine, caller, params.id);
+      return listTimeline(eventLog, call.tenant_id, call.id, query);
+    },
+  ),
+];
+
+async function* messagesOf({ start, events }: Following): AsyncIterable<string> {
+  // An id alone fires no event, but lets a client that began at `now` resume before its first one.
+  yield `retry: 1000\nid: ${eventId(start)}\n\n`;
+  let sentAt = Date.now();
+  try {
+    for await (const some of events) {
+      if (some.length === 0 && Date.now() - sentAt < HEARTBEAT_MS) continue;
+      yield some.length === 0 ? ': alive\n\n' : some.map(messageOf).join('');
+      sentAt = Date.now();
+    }
+  } catch (error) {
+    // The client reconnects, and is then told why.
+    if (!(error instanceof Problem || isOutage(error))) throw error;
+  }
+}
+
+function messageOf(event: Event): string {
+  return `id: ${event.id}\nevent: ${event.type}\ndata: ${stringifyJson(event)}\n\n`;
+}

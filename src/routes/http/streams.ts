@@ -1,0 +1,37 @@
+// For answers that take long to make or to send.
+import { Readable } from 'node:stream';
+import { Problem } from '../../contract/problem.js';
+import { type Context, onAbandon } from './route.js';
+
+const LAST_WORDS_MS = 2000;
+
+type Exchange = Pick<Context, 'reply' | 'draining'>;
+
+/** Aborts when the client has gone or the process begins to drain. */
+export function whileWanted({ reply, draining }: Exchange): AbortSignal {
+  const wanted = new AbortController();
+  const stop = (): void => {
+    draining.removeEventListener('abort', stop);
+    wanted.abort(new Problem('unavailable', 'The server is shutting down. Try again.', { retryAfter: 1 }));
+  };
+  draining.addEventListener('abort', stop);
+  onAbandon(reply)(stop);
+  if (draining.aborted) stop();
+  return wanted.signal;
+}
+
+/** Sends chunks as fast as the client takes them. One that takes none cannot hold up a shutdown. */
+export function sendChunks(
+  exchange: Exchange,
+  type: string,
+  chunks: AsyncIterable<string>,
+): Context['reply'] {
+  const { reply } = exchange;
+  whileWanted(exchange).addEventListener('abort', () => {
+    if (!reply.raw.writableFinished) setTimeout(() => reply.raw.destroy(), LAST_WORDS_MS).unref();
+  });
+  return reply
+    .type(`${type}; charset=utf-8`)
+    .headers({ 'cache-control': 'no-store', 'x-accel-buffering': 'no' })
+    .send(Readable.from(chunks, { objectMode: false }));
+}

@@ -1,0 +1,34 @@
+import { backtest } from '../calls/backtest.js';
+import { explain } from '../calls/explain.js';
+import { Backtest, BacktestInput, ExplainInput, Explanation } from '../contract/policy-trials.js';
+import { ADMIN, CALLERS, route } from './http/route.js';
+import { whileWanted } from './http/streams.js';
+
+export const policyTrialRoutes = [
+  route(
+    {
+      path: 'POST /v1/policy/explain',
+      operationId: 'explainPolicy',
+      summary: 'Show how a call would be decided',
+      description: "Gives each layer's verdict. Nothing is run, stored or spent.",
+      roles: CALLERS,
+      body: ExplainInput,
+      answer: Explanation,
+    },
+    ({ engine, caller, body }) => explain(engine, caller, body),
+  ),
+
+  route(
+    {
+      path: 'POST /v1/policy/backtest',
+      operationId: 'backtestPolicy',
+      summary: 'Replay stored calls under a draft policy',
+      description: 'Lists the calls that it would decide otherwise. Budgets and grants are not replayed.',
+      roles: ADMIN,
+      body: BacktestInput,
+      yaml: true,
+      answer: Backtest,
+    },
+    (context) => backtest(context.engine, context.caller, context.body, whileWanted(context)),
+  ),
+];
