@@ -8,10 +8,9 @@ RUN npm run build
 FROM node:22-trixie-slim AS packages
 WORKDIR /app
 COPY package.json package-lock.json .npmrc ./
-# Prisma's client names its CLI and TypeScript as optional peers, so --omit=dev keeps them. Neither is run.
-RUN npm ci --omit=dev --ignore-scripts --no-audit \
-  && rm -rf node_modules/prisma node_modules/typescript node_modules/@typescript node_modules/@electric-sql \
-    node_modules/@prisma/dev node_modules/@prisma/engines node_modules/@prisma/studio-core
+# Prisma's client names its CLI and TypeScript as optional peers, so `npm ci --omit=dev` would keep them.
+# The lock file still decides every version.
+RUN npm pkg delete devDependencies && npm install --omit=dev --ignore-scripts --no-audit
 
 FROM node:22-trixie-slim
 # For `toolbooth backup` and `toolbooth restore`. Debian 13 has version 17, the one that docker-compose.yml runs.
