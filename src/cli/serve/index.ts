@@ -1,22 +1,77 @@
 import type { Command } from 'commander';
-import { pino } from 'pino';
+import type { Logger } from 'pino';
 import { migrate } from '../../db/migrate.js';
-import { startServer } from './compose.js';
-import { readSettings } from './settings.js';
+import type { Platform } from '../../tenants/platform.js';
+import { masterKeysOf, operatorTokenOf } from './data-folder.js';
+import { type OpenDatabase, superviseEmbeddedPostgres } from './embedded-database.js';
+import { createTenantWithKeys, savedKeys, saveKeys } from './first-tenant.js';
+import { createLogger } from './logger.js';
+import { connectTo } from './outside-database.js';
+import { checkPort } from './port.js';
+import { postgresBinOf, readSettings, type Settings } from './settings.js';
 import { stopRequested } from './signals.js';
+import { welcome } from './welcome.js';
 
 export function define(command: Command): void {
-  command.action(async () => {
-    const { databaseUrl, operatorToken, masterKeys, ...settings } = readSettings(process.env);
-    if (!databaseUrl || !operatorToken || !masterKeys) {
-      throw new Error('Set DATABASE_URL, TOOLBOOTH_OPERATOR_TOKEN and TOOLBOOTH_MASTER_KEY.');
-    }
-    const log = pino({ level: settings.logLevel });
+  command
+    .description(
+      'Run the server. It is set up by environment variables, and needs none: see docs/configuration.md.',
+    )
+    .action(async () => {
+      await serve(readSettings(process.env));
+      // Everything has drained. A socket that some library left open must not hold up the exit.
+      process.exit(0);
+    });
+}
+
+async function serve(settings: Settings): Promise<void> {
+  await checkPort(settings.host, settings.port);
+  const masterKeys = masterKeysOf(settings);
+  const operatorToken = operatorTokenOf(settings);
+  const log = await createLogger(settings.logLevel);
+  const database = await openDatabase(settings, log);
+  try {
+    await migrate(database.url);
+    // Loaded last, so that a wrong setting is reported at once.
+    const { startServer } = await import('./compose.js');
     const stopping = stopRequested(log);
-    await migrate(databaseUrl);
-    const server = await startServer({ ...settings, databaseUrl, operatorToken, masterKeys }, log);
-    await stopping;
-    await server.stop();
-    process.exit(0);
-  });
+    const server = await startServer(
+      { ...settings, databaseUrl: database.url, masterKeys, operatorToken },
+      log,
+    );
+    try {
+      if (settings.roles.api) await greet(settings, server, operatorToken);
+      await stopping;
+    } finally {
+      await server.stop();
+    }
+  } finally {
+    await database.close();
+  }
+  log.info('stopped');
+}
+
+async function openDatabase({ databaseUrl, dataDir }: Settings, log: Logger): Promise<OpenDatabase> {
+  if (databaseUrl === undefined) {
+    return superviseEmbeddedPostgres({ dataDir, binDir: postgresBinOf(process.env) }, log);
+  }
+  await (await connectTo(databaseUrl)).end();
+  return { url: databaseUrl, close: async () => {} };
+}
+
+/** With the embedded database, makes the first tenant and keeps the saved address true. */
+async function greet(
+  { databaseUrl, dataDir }: Settings,
+  { url, platform }: { url: string; platform: Platform },
+  operatorToken: string,
+): Promise<void> {
+  const firstStart = (await platform.db.prisma.tenant.findFirst({ select: { id: true } })) === null;
+  if (databaseUrl !== undefined) {
+    if (firstStart) platform.log.info('there is no tenant yet; make one with: toolbooth new-tenant NAME');
+    return;
+  }
+  const keys = firstStart ? await createTenantWithKeys(url, operatorToken, 'default') : savedKeys(dataDir);
+  if (!keys) return;
+  saveKeys(dataDir, { ...keys, url });
+  process.stderr.write(welcome(url, dataDir, firstStart));
 }
