@@ -1,9 +1,9 @@
-import type { ClaimedCall, ClaimInput, Heartbeat, HeartbeatInput } from '../contract/calls.js';
+import type { CallError, ClaimedCall, ClaimInput, Heartbeat, HeartbeatInput } from '../contract/calls.js';
 import { notFound, Problem } from '../contract/problem.js';
 import type { Spliced } from '../contract/shapes.js';
 import { isFinal } from '../contract/statuses.js';
 import { randomText } from '../db/ids.js';
-import { stringifyJson, toColumn } from '../json/index.js';
+import { parseStored, stringifyJson, toColumn } from '../json/index.js';
 import { selects } from '../policy/selector.js';
 import { SessionState } from '../sessions/state.js';
 import type { Caller } from '../tenants/caller.js';
@@ -146,10 +146,17 @@ export async function heartbeat(
     lease_seconds,
     progress,
   };
-  const { status } =
-    (await engine.transitions.apply(HEARTBEAT, renewal)) ??
-    (await claimedCall(engine, caller, id, input.claim_token, { evenIfEnded: true }));
-  return { status, cancelled: isFinal(status), lease_seconds };
+  const renewed = await engine.transitions.apply(HEARTBEAT, renewal);
+  if (renewed) return { status: renewed.status, cancelled: false, lease_seconds };
+  const ended = await claimedCall(engine, caller, id, input.claim_token, { evenIfEnded: true });
+  return { status: ended.status, cancelled: isFinal(ended.status) && !hasOnlyLapsed(ended), lease_seconds };
+}
+
+/** Nobody stopped this call: its claimant was out of touch, perhaps for a restart. Its answer would end the doubt. */
+function hasOnlyLapsed({ status, error }: CallRow): boolean {
+  return (
+    status === 'outcome_unknown' && error !== null && parseStored<CallError>(error).type === 'connection'
+  );
 }
 
 /** The call whose claim the caller holds. */

@@ -53,6 +53,7 @@ export async function offer(engine: Engine, tenant: Tenant, tool: StoredTool): P
     risk: tool.risk,
     idempotent: tool.idempotent,
     deferred: tool.deferred,
+    runner: tool.runner,
     inputSchema: tool.fixed ? withoutProperties(inputSchema, Object.keys(tool.fixed)) : inputSchema,
     outputSchema,
   };

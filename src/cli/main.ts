@@ -10,6 +10,7 @@ interface CommandFile {
 /** Only the file of the command that is named gets loaded, so a client command never loads the server. */
 const COMMANDS: [name: string, summary: string, load: () => Promise<CommandFile>][] = [
   ['serve', 'Run the server', () => import('./serve/index.js')],
+  ['runner', 'Serve tools from this machine', () => import('./runner.js')],
   ['audit', 'Check an audit export offline', () => import('./audit.js')],
   ['new-tenant', 'Make a tenant with one key of each role', () => import('./new-tenant.js')],
   ['operator-token', 'Print the operator token', () => import('./operator-token.js')],

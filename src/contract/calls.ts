@@ -215,7 +215,10 @@ export const Heartbeat = named(
   'Heartbeat',
   Type.Object({
     status: CallStatus,
-    cancelled: Type.Boolean({ description: 'True once the call has ended: stop working on it.' }),
+    cancelled: Type.Boolean({
+      description:
+        'True once the work is not wanted: stop it. A claim that has only lapsed may still be answered.',
+    }),
     lease_seconds: leaseSeconds,
   }),
 );

@@ -13,6 +13,8 @@ export interface OfferedTool {
   risk: Risk;
   idempotent: boolean;
   deferred: boolean;
+  /** The subject of the runner that serves it. */
+  runner?: string;
   inputSchema: JsonObject;
   outputSchema?: JsonObject;
 }

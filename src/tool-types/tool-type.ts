@@ -108,8 +108,9 @@ export interface Result {
  * - `refused`: the target answered that it will not do this. Fails.
  * - `errored`: the target answered that it broke. Tried again if repeatable, else fails.
  * - `unknown`: it may have been carried out. Tried again if repeatable, else `outcome_unknown`.
+ * - `in_doubt`: the child call that did the work ended as `outcome_unknown`. So does this one.
  */
-export type Delivery = 'unsent' | 'invalid' | 'refused' | 'errored' | 'unknown';
+export type Delivery = 'unsent' | 'invalid' | 'refused' | 'errored' | 'unknown' | 'in_doubt';
 
 export interface Failure {
   kind: 'failure';

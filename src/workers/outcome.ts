@@ -50,7 +50,9 @@ async function saveFailure(engine: Engine, call: CallRow, failure: Failure, ran:
     // The lease is gone. If that left the outcome unknown, this attempt can still say what it was.
   }
   // A later step that cannot reach its target does not know what became of the work that an earlier one began.
-  const inDoubt = !call.repeatable && (delivery === 'unknown' || (delivery === 'unsent' && call.sent));
+  const inDoubt =
+    delivery === 'in_doubt' ||
+    (!call.repeatable && (delivery === 'unknown' || (delivery === 'unsent' && call.sent)));
   await move(engine, FINISH, {
     ...underLease(call, ran),
     status: inDoubt ? 'outcome_unknown' : 'failed',

@@ -27,6 +27,7 @@ export const viewImage = builtin({
         hint: 'For SVG and other text, use read_file.',
       });
     }
-    return { content_type: contentType, base64: bytes.toString('base64') };
+    // As MCP content, which a model is shown as a picture and never as base64 text.
+    return { content: [{ type: 'image', mimeType: contentType, data: bytes.toString('base64') }] };
   },
 });

@@ -1,3 +1,4 @@
+import { diffArrays } from 'diff';
 import { ToolError } from '../../sdk/tool-error.js';
 import { type Document, plainText, splitLines } from '../workspace/document.js';
 import { ambiguous, findLines, findSimilar, missing } from './match.js';
@@ -6,6 +7,7 @@ export const TOLERANCES = ['exact', 'indentation', 'fuzzy'] as const;
 export type Tolerance = (typeof TOLERANCES)[number];
 
 const FUZZY_LIKENESS = 0.85;
+const DIFF_TIME_LIMIT_MS = 200;
 const MORE_CONTEXT = 'Add neighbouring lines until it matches one place';
 
 export interface Replacement {
@@ -49,7 +51,7 @@ export function replace(
   for (const index of indexes.toReversed()) {
     if (index + oldLines.length > limit) continue;
     const found = document.lines.slice(index, index + oldLines.length);
-    edited = edited.replaceLines(index, oldLines.length, reindent(newLines, oldLines, found));
+    edited = edited.replaceLines(index, oldLines.length, adapt(newLines, oldLines, found));
     limit = index;
   }
   return { document: edited, matched };
@@ -74,6 +76,20 @@ function findLoosely(
   throw new ToolError('timeout', 'The file is too large for a fuzzy match.', {
     hint: 'Copy the text exactly.',
   });
+}
+
+/** A line that the edit does not change stays as the file has it, however it was misquoted. */
+function adapt(newLines: string[], oldLines: string[], found: readonly string[]): string[] {
+  const lines = reindent(newLines, oldLines, found);
+  let [from, to] = [0, 0];
+  for (const { added, removed, count } of diffArrays(oldLines, newLines, { timeout: DIFF_TIME_LIMIT_MS }) ??
+    []) {
+    for (let line = 0; line < count && !added && !removed; line++)
+      lines[to + line] = found[from + line] ?? '';
+    if (!added) from += count;
+    if (!removed) to += count;
+  }
+  return lines;
 }
 
 /** Indents new lines as the file does, by what each indentation of the old text turned out to be there. */

@@ -1,10 +1,11 @@
 // A client of one language server. The server runs in the sandbox, because it may run the workspace's code.
 import { EventEmitter, once } from 'node:events';
-import { basename, extname } from 'node:path';
+import { basename } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { MessageConnection } from 'vscode-jsonrpc/node';
 import { messageOf, ToolError } from '../../sdk/tool-error.js';
 import type { LanguageServerConfig } from '../config.js';
+import { extensionOf } from '../search/ripgrep.js';
 import type { ProcessGroup } from '../shell/process-group.js';
 import type { Document } from '../workspace/document.js';
 import type { Location } from '../workspace/workspace.js';
@@ -103,7 +104,7 @@ export class LanguageServer {
     task: (uri: string) => Promise<Result>,
   ): Promise<Result> {
     const uri = uriOf(file.absolute);
-    const languageId = this.config.language_id ?? languageIdOf(extname(file.path).slice(1));
+    const languageId = this.config.language_id ?? languageIdOf(extensionOf(file.path));
     const textDocument = { uri, languageId, version: ++this.version, text };
     await this.connection.sendNotification('textDocument/didOpen', { textDocument });
     try {

@@ -1,10 +1,10 @@
 // The configured language servers: each starts on first use, and again if it has stopped.
 import { stat } from 'node:fs/promises';
-import { extname, join } from 'node:path';
+import { join } from 'node:path';
 import { ToolError } from '../../sdk/tool-error.js';
 import type { LanguageServerConfig } from '../config.js';
 import { type InTurn, oneAtATime } from '../in-turn.js';
-import { listFiles } from '../search/ripgrep.js';
+import { extensionOf, listFiles, onlyExtensions } from '../search/ripgrep.js';
 import type { Environment } from '../shell/environment.js';
 import { ProcessGroup } from '../shell/process-group.js';
 import type { Sandbox } from '../shell/sandbox.js';
@@ -45,7 +45,7 @@ export class LanguageServers {
   ) {
     this.slots = configs.map((config) => ({
       config,
-      extensions: config.extensions.map((extension) => extension.replace(/^\*?\./, '')),
+      extensions: config.extensions.map((extension) => extension.replace(/^\*?\./, '').toLowerCase()),
       inTurn: oneAtATime(),
     }));
   }
@@ -64,7 +64,7 @@ export class LanguageServers {
     task: (file: OpenFile) => Promise<Result>,
   ): Promise<Result> {
     const file = await this.workspace.find(path);
-    const slot = this.slots.find(({ extensions }) => extensions.includes(extname(file.path).slice(1)));
+    const slot = this.slots.find(({ extensions }) => extensions.includes(extensionOf(file.path)));
     if (!slot) {
       throw new ToolError('dependency', `No language server is configured for ${file.path}.`, {
         hint: "Use code_search or find_references. The runner's operator can add a server with --lsp.",
@@ -113,11 +113,9 @@ export class LanguageServers {
   /** Compares the files with how they were: a watcher could report an edit later than the next question. */
   private async changesFor(slot: Slot, signal: AbortSignal): Promise<FileEvent[]> {
     const { workspace } = this;
-    const types = [...slot.extensions, ...PROJECT_EXTENSIONS].map(
-      (extension) => `--type-add=watched:*.${extension}`,
-    );
+    const types = onlyExtensions([...slot.extensions, ...PROJECT_EXTENSIONS]);
     const search = { workspace, within: await workspace.locate('.'), signal };
-    const paths = await listFiles(search, [...types, '--type=watched', '--files']);
+    const paths = await listFiles(search, [...types, '--files']);
     const stamps = new Map<string, string>();
     await Promise.all(
       paths.map(async (path) => {

@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import { join } from 'node:path';
+import { extname, join } from 'node:path';
 import { ToolError } from '../../sdk/tool-error.js';
 import { decodeUnmarked } from '../workspace/encoding.js';
 import { type Location, OWN_FOLDER, type Workspace } from '../workspace/workspace.js';
@@ -18,6 +18,18 @@ export interface Search {
 
 /** Gets what ripgrep prints after a file's name, and returns false when it has had enough. */
 type Receiver = (path: string, rest: string) => boolean;
+
+export function extensionOf(path: string): string {
+  return extname(path).slice(1).toLowerCase();
+}
+
+/** Flags that keep a search to these kinds of file. Unlike a glob, a type does not override .gitignore. */
+export function onlyExtensions(extensions: string[]): string[] {
+  return [
+    ...extensions.map((extension) => `--type-add=chosen:*.{${extension},${extension.toUpperCase()}}`),
+    '--type=chosen',
+  ];
+}
 
 /** The files that ripgrep would search, or with `flags`, those that it names. Sorted. */
 export async function listFiles(search: Search, flags = ['--files']): Promise<string[]> {

@@ -1,10 +1,9 @@
-import { extname } from 'node:path';
 import type { SgNode } from '@ast-grep/napi';
 import { ToolError } from '../../sdk/tool-error.js';
 import { shorten } from '../edit/match.js';
 import { Document } from '../workspace/document.js';
 import { GRAMMARS, type Grammar, type Language } from './grammars.js';
-import { listFiles, type Search } from './ripgrep.js';
+import { extensionOf, listFiles, onlyExtensions, type Search } from './ripgrep.js';
 
 /** Larger files are generated or minified. */
 const LARGEST_SOURCE = 2 * 1024 * 1024;
@@ -53,20 +52,15 @@ export async function searchTrees<Item>(
 ): Promise<Findings<Item>> {
   const { workspace, language, mentioning, limit } = search;
   const grammars = GRAMMARS.filter((grammar) => language === undefined || grammar.language === language);
-  const types = grammars.flatMap(({ extensions }) =>
-    extensions.map((extension) => `--type-add=source:*.${extension}`),
-  );
+  const types = onlyExtensions(grammars.flatMap(({ extensions }) => extensions));
   const filter = mentioning ? ['--files-with-matches', '-F', '-i', `--regexp=${mentioning}`] : ['--files'];
   loading ??= loadAstGrep();
-  const [astGrep, paths] = await Promise.all([
-    loading,
-    listFiles(search, [...types, '--type=source', ...filter]),
-  ]);
+  const [astGrep, paths] = await Promise.all([loading, listFiles(search, [...types, ...filter])]);
 
   const found: Findings<Item> = { matches: [], truncated: false };
   for (const path of paths) {
     search.signal.throwIfAborted();
-    const grammar = grammars.find(({ extensions }) => extensions.includes(extname(path).slice(1)));
+    const grammar = grammars.find(({ extensions }) => extensions.includes(extensionOf(path)));
     let document: Document;
     try {
       if (!grammar) throw new ToolError('validation', `${path} is in no language that this search knows.`);

@@ -12,5 +12,5 @@ export const clientType: ToolType<ClientConfig> = {
     inputSchema: (config.input_schema as JsonObject | undefined) ?? ANY_OBJECT,
     outputSchema: config.output_schema as JsonObject | undefined,
   }),
-  preview: (call) => previewClientCall(call.config.preview, call.arguments),
+  preview: (call) => previewClientCall(call.config.preview, call.tool, call.arguments),
 };

@@ -1,27 +1,25 @@
 import type { Preview } from '../../contract/calls.js';
 import type { ClientConfig } from '../../contract/tool-configs/client.js';
 import { type JsonObject, stringifyJson } from '../../json/index.js';
+import { drawDiff } from './preview-diff.js';
 
 /** Draws the preview that the tool asks for. Whatever it does not draw is listed, so nothing is hidden. */
-export function previewClientCall(kind: ClientConfig['preview'], args: JsonObject): Preview {
-  if (kind === 'command' && typeof args.command === 'string') {
-    const { command, ...rest } = args;
-    return { kind, text: [command, ...listed(rest)].join('\n') };
-  }
-  if (kind === 'diff' && typeof args.old_string === 'string' && typeof args.new_string === 'string') {
-    const { old_string, new_string, ...rest } = args;
-    return {
-      kind,
-      text: [...listed(rest), ...marked('-', old_string), ...marked('+', new_string)].join('\n'),
-    };
-  }
-  return { kind: 'arguments', text: stringifyJson(args, 2) };
+export function previewClientCall(kind: ClientConfig['preview'], tool: string, args: JsonObject): Preview {
+  const drawing = kind === 'diff' ? drawDiff(tool, args) : null;
+  if (drawing) return { kind: 'diff', text: [...listed(drawing.rest), ...drawing.lines].join('\n') };
+  return (kind === 'command' && previewCommand(args)) || { kind: 'arguments', text: stringifyJson(args, 2) };
+}
+
+/** The text is `command`, or the `input` that is typed into a running program. */
+export function previewCommand(args: JsonObject): Preview | undefined {
+  const field = ['command', 'input'].find((name) => typeof args[name] === 'string');
+  if (field === undefined) return undefined;
+  const { [field]: command, ...rest } = args;
+  return { kind: 'command', text: [command, ...listed(rest)].join('\n') };
 }
 
 function listed(args: JsonObject): string[] {
-  return Object.entries(args).map(([name, value]) => `# ${JSON.stringify(name)}: ${stringifyJson(value)}`);
-}
-
-function marked(sign: string, text: string): string[] {
-  return text.split('\n').map((line) => sign + line);
+  return Object.entries(args).map(
+    ([name, value]) => `# ${/^\w+$/.test(name) ? name : JSON.stringify(name)}: ${stringifyJson(value)}`,
+  );
 }

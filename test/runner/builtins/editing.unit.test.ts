@@ -71,6 +71,17 @@ describe('edit_replace', () => {
     expect(await edited(content, 'edit_replace', { old_string, new_string })).toBe(expected);
   });
 
+  test('leaves a misquoted line alone if the edit does not change it', async () => {
+    const [old_string, new_string] = [
+      'call(frist, second);\nreturn total;',
+      'call(frist, second);\nreturn 0;',
+    ];
+    const args = { old_string, new_string, tolerance: 'fuzzy' };
+    expect(await edited('call(first, second);  \nreturn total;\n', 'edit_replace', args)).toBe(
+      'call(first, second);  \nreturn 0;\n',
+    );
+  });
+
   test('goes no further than its tolerance', async () => {
     const path = file('const total = price * quantity;\n');
     const indented = {

@@ -106,8 +106,7 @@ test('glob matches from the folder it is given, and heeds .gitignore', async () 
 
 test('view_image goes by what a file holds, not by its name', async () => {
   expect(await run('view_image', { path: 'picture.jpg' })).toEqual({
-    content_type: 'image/png',
-    base64: PNG.toString('base64'),
+    content: [{ type: 'image', mimeType: 'image/png', data: PNG.toString('base64') }],
   });
   expect((await fail('view_image', { path: 'src/a.ts' })).type).toBe('validation');
 });

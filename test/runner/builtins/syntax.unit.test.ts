@@ -13,7 +13,7 @@ export const sum = () => total;
 type Id = string;
 enum Color { Red }`,
   'b.js': 'export function total() {}\nclass Box { open() { this.total(); } }',
-  'c.tsx': 'export const View = () => <Total />;',
+  'c.TSX': 'export const View = () => <Total />;',
   'd.py':
     '\uFEFFfrom x import total\r\nLIMIT = 3\r\nclass Cart:\r\n    def add(self):\r\n        local = "total"  # total\r\n        return self.total()\r\ndef total(): pass\r\n',
   'e.go':
@@ -32,7 +32,7 @@ describe('code_search', () => {
       'interface Priced, method Priced.price, class Cart, variable Cart.size, method Cart.add, function sum, type Id, enum Color',
     ],
     ['b.js', 'function total, class Box, method Box.open'],
-    ['c.tsx', 'function View'],
+    ['c.TSX', 'function View'],
     ['d.py', 'variable LIMIT, class Cart, method Cart.add, function total'],
     ['e.go', 'class Cart, interface Priced, method Priced.Price, method Cart.Add, function total'],
     [

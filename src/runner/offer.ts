@@ -1,0 +1,106 @@
+// Everything that a runner offers, and keeping the server's catalog in step with it.
+import { stringifyJson } from '../json/index.js';
+import { messageOf } from '../sdk/tool-error.js';
+import type { Persist } from './claims/persist.js';
+import type { ToolsetMembers } from './custom/tool-file.js';
+import type { LocalTool } from './local-tool.js';
+import type { Log } from './log.js';
+import { registerTool } from './register.js';
+import { type Server, statusOf } from './server.js';
+
+export interface Offer {
+  tools: LocalTool[];
+  toolsets: ToolsetMembers[];
+}
+
+/** Puts `prefix` before every name. It throws if a name is then used twice. */
+export function settleOffer(prefix: string, { tools, toolsets }: Offer): Offer {
+  const named = tools.map((tool) => ({
+    ...tool,
+    definition: { ...tool.definition, name: prefix + tool.definition.name },
+  }));
+  const sets = toolsets.map((set) => ({
+    ...set,
+    name: prefix + set.name,
+    tools: set.tools.map((name) => prefix + name),
+  }));
+  checkDistinct(
+    'tools',
+    named.map(({ definition, origin }) => ({ name: definition.name, origin })),
+  );
+  checkDistinct('toolsets', sets);
+  return { tools: named, toolsets: sets };
+}
+
+export class Publisher {
+  /** What this process last sent for each tool and toolset. */
+  private readonly sent = { tool: new Map<string, string>(), toolset: new Map<string, string>() };
+
+  constructor(
+    private readonly server: Server,
+    private readonly log: Log,
+    private readonly persist: Persist,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  /**
+   * Registers what is new or changed, and deletes what this process offered and now does not. Tools from an
+   * earlier start are left alone: another runner of the same subject may be serving them.
+   */
+  async publish({ tools, toolsets }: Offer): Promise<void> {
+    const { server, log, signal } = this;
+    for (const { definition, origin } of tools) {
+      await this.send('tool', definition, origin, () => registerTool(server, log, definition, signal));
+    }
+    for (const toolset of toolsets) {
+      await this.send('toolset', toolset, toolset.origin, () => server.writeToolset(toolset, signal));
+    }
+    await this.withdraw('toolset', toolsets, (name) => server.deleteToolset(name, signal));
+    await this.withdraw(
+      'tool',
+      tools.map(({ definition }) => definition),
+      (name) => server.deleteTool(name, signal),
+    );
+  }
+
+  private async send(
+    kind: 'tool' | 'toolset',
+    item: { name: string },
+    origin: string,
+    write: () => Promise<void>,
+  ): Promise<void> {
+    const text = stringifyJson(item);
+    if (this.sent[kind].get(item.name) === text) return;
+    await this.persist(write, this.signal).catch((error: unknown) => {
+      const way = statusOf(error) === 403 ? ' --prefix puts a word before every name.' : '';
+      throw new Error(
+        `The server refused the ${kind} ${item.name}, from ${origin}: ${messageOf(error)}${way}`,
+      );
+    });
+    this.sent[kind].set(item.name, text);
+  }
+
+  private async withdraw(
+    kind: 'tool' | 'toolset',
+    kept: { name: string }[],
+    remove: (name: string) => Promise<void>,
+  ): Promise<void> {
+    for (const name of this.sent[kind].keys()) {
+      if (kept.some((item) => item.name === name)) continue;
+      await this.persist(() => remove(name), this.signal).catch((error: unknown) => {
+        if (statusOf(error) !== 404) throw error;
+      });
+      this.sent[kind].delete(name);
+    }
+  }
+}
+
+function checkDistinct(kind: string, items: { name: string; origin: string }[]): void {
+  const origins = new Map<string, string>();
+  for (const { name, origin } of items) {
+    const first = origins.get(name);
+    if (first !== undefined)
+      throw new Error(`Two ${kind} are named ${name}: one in ${first}, and one in ${origin}. Rename one.`);
+    origins.set(name, origin);
+  }
+}
