@@ -84,7 +84,7 @@ export class AppServices {
 
   progress(json: string): void {
     try {
-      this.run.step.progress(this.withoutSecrets(parseJson(json)));
+      this.run.step.progress(parseJson(json));
     } catch (error) {
       if (!(error instanceof JsonSyntaxError)) throw error;
     }
@@ -138,7 +138,7 @@ export class AppServices {
     return text;
   }
 
-  /** Callers can read state and progress, and a model is no host that a secret was allowed for. */
+  /** Callers can read state, and a model is no host that a secret was allowed for. */
   private withoutSecrets<Value>(value: Value): Value {
     const { revealed } = this.run.step.secrets;
     return revealed.size === 0 ? value : parseStored(scrubJson(stringifyJson(value), revealed));

@@ -32,14 +32,20 @@ export class SandboxPool {
   private nextLook: NodeJS.Timeout | undefined;
   private closed = false;
 
-  /** Returns null if no process was to be had within `patienceMs`. */
+  /** Returns null if no process was ready for it within `patienceMs`. */
   async run(job: Job, supervision: Supervision, patienceMs: number): Promise<Ending | null> {
     const share: Share = this.shares.get(job.tenantId) ?? { waiting: [], running: new Map() };
     this.shares.set(job.tenantId, share);
-    const sandbox = await this.waitForTurn(share, patienceMs);
+    let timer: NodeJS.Timeout | undefined;
+    const outOfPatience = new Promise<null>((resolve) => {
+      timer = setTimeout(resolve, patienceMs, null);
+    });
+    const sandbox = await this.waitForTurn(share, outOfPatience);
     if (!sandbox) return null;
     try {
-      return await sandbox.run(job, supervision);
+      const tooLate = (await Promise.race([sandbox.started, outOfPatience])) === null;
+      clearTimeout(timer);
+      return tooLate ? null : await sandbox.run(job, supervision);
     } finally {
       share.running.delete(sandbox);
       this.running--;
@@ -54,17 +60,13 @@ export class SandboxPool {
     await Promise.all([...this.alive].map((sandbox) => sandbox.exited));
   }
 
-  private waitForTurn(share: Share, patienceMs: number): Promise<Sandbox | null> {
-    return new Promise((resolve) => {
-      const giveUp = setTimeout(() => {
-        share.waiting.splice(share.waiting.indexOf(take), 1);
-        resolve(null);
-      }, patienceMs);
-      const take = (sandbox: Sandbox): void => {
-        clearTimeout(giveUp);
-        resolve(sandbox);
-      };
+  private waitForTurn(share: Share, outOfPatience: Promise<null>): Promise<Sandbox | null> {
+    return new Promise((take) => {
       share.waiting.push(take);
+      void outOfPatience.then(() => {
+        share.waiting = share.waiting.filter((other) => other !== take);
+        take(null);
+      });
       this.assign();
     });
   }

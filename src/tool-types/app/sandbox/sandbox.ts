@@ -6,8 +6,11 @@ const NODE_OPTIONS = ['--max-old-space-size=256', '--max-semi-space-size=2', '--
 /** Below the server's, so that apps that loop slow each other down rather than the API. */
 const NICENESS = 5;
 
+type Report = Exclude<FromSandbox, { kind: 'ready' }>;
+
 export interface Supervision {
-  timeoutMs: number;
+  /** Asked when the job starts, which may be after a wait. */
+  timeLeftMs(): number;
   signal?: AbortSignal;
   /** Answers one use of `ctx` with JSON text of `{value}` or `{error}`. It does not reject. */
   answer?(operation: string, json: string): Promise<string>;
@@ -16,12 +19,13 @@ export interface Supervision {
 
 /** The server's handle on one sandbox process. Killing it is the only limit on time that cannot be evaded. */
 export class Sandbox {
+  /** Resolves when it can take a job, or has died. */
+  readonly started: Promise<unknown>;
   readonly exited: Promise<void>;
   /** False once it has died or should be replaced. */
   usable = true;
   private readonly child: ChildProcess;
-  private ready = false;
-  private listener: ((message: FromSandbox) => void) | undefined;
+  private listener: ((message: Report) => void) | undefined;
 
   constructor() {
     this.child = fork(new URL('./main.js', import.meta.url), [String(process.pid)], {
@@ -31,8 +35,8 @@ export class Sandbox {
       stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
     });
     this.child.on('message', (message: FromSandbox) => {
-      if (message.kind === 'ready') this.becomeReady();
-      this.listener?.(message);
+      if (message.kind === 'ready') this.yieldToServer();
+      else this.listener?.(message);
     });
     this.exited = new Promise((resolve) => {
       const die = (code?: unknown): void => {
@@ -42,17 +46,15 @@ export class Sandbox {
       };
       this.child.on('exit', die).on('error', die);
     });
+    this.started = Promise.race([this.exited, new Promise((resolve) => this.child.once('message', resolve))]);
   }
 
-  run(job: Job, { timeoutMs, signal, answer, progress }: Supervision): Promise<Ending> {
+  run(job: Job, { timeLeftMs, signal, answer, progress }: Supervision): Promise<Ending> {
     return new Promise((resolve) => {
-      let timer: NodeJS.Timeout | undefined;
+      const timer = setTimeout(() => this.stop('time'), timeLeftMs());
       const abort = (): void => this.stop('aborted');
-      const listener = (message: FromSandbox): void => {
-        if (message.kind === 'ready') {
-          timer = setTimeout(() => this.stop('time'), timeoutMs);
-          this.send({ kind: 'job', job });
-        } else if (message.kind === 'progress') {
+      const listener = (message: Report): void => {
+        if (message.kind === 'progress') {
           progress?.(message.json);
         } else if (message.kind === 'request') {
           void answer?.(message.operation, message.json).then((json) => {
@@ -70,7 +72,7 @@ export class Sandbox {
       this.listener = listener;
       signal?.addEventListener('abort', abort);
       if (signal?.aborted || !this.usable) this.stop('unstarted');
-      else if (this.ready) listener({ kind: 'ready' });
+      else this.send({ kind: 'job', job });
     });
   }
 
@@ -80,12 +82,10 @@ export class Sandbox {
   }
 
   private stop(reason: Extract<Ending, { kind: 'stopped' }>['reason']): void {
-    const ending: Ending = { kind: 'stopped', reason: this.ready ? reason : 'unstarted' };
-    this.listener?.({ kind: 'end', ending, reusable: false });
+    this.listener?.({ kind: 'end', ending: { kind: 'stopped', reason }, reusable: false });
   }
 
-  private becomeReady(): void {
-    this.ready = true;
+  private yieldToServer(): void {
     try {
       if (this.child.pid) setPriority(this.child.pid, NICENESS);
     } catch {
