@@ -11,6 +11,8 @@ import { keyRoutes } from './keys.js';
 import { openApiImportRoutes } from './openapi-import.js';
 import { policyRoutes } from './policy.js';
 import { policyTrialRoutes } from './policy-trials.js';
+import { agentRoutes, appRoutes } from './published.js';
+import { sampleRoute } from './sample.js';
 import { secretRoutes } from './secrets.js';
 import { sessionRoutes } from './sessions.js';
 import { settingsRoutes } from './settings.js';
@@ -27,11 +29,20 @@ export const ROUTE_GROUPS: RouteGroup[] = [
     routes: [...toolRoutes, ...toolsetRoutes, ...openApiImportRoutes],
   },
   {
+    tag: 'Apps and agents',
+    description: 'The code and the model loops that `app` and `agent` tools run.',
+    routes: [...appRoutes, ...agentRoutes],
+  },
+  {
     tag: 'Calls',
     description: 'Making calls, waiting for them, and answering them.',
     routes: [...callRoutes, ...answerRoutes],
   },
-  { tag: 'Claims', description: 'Serving client calls from elsewhere.', routes: [...claimRoutes] },
+  {
+    tag: 'Claims',
+    description: 'Serving client calls from elsewhere.',
+    routes: [...claimRoutes, sampleRoute],
+  },
   {
     tag: 'Approvals',
     description: 'Deciding held calls, and the grants that remember a decision.',

@@ -1,0 +1,38 @@
+import type { Sample, SampleInput } from '../contract/agents.js';
+import { CallFailure } from '../contract/call-error.js';
+import { Problem } from '../contract/problem.js';
+import { SecretReader } from '../credentials/secret-reader.js';
+import type { Caller } from '../tenants/caller.js';
+import { agentShelf } from '../tool-types/agent/definition.js';
+import { sample } from '../tool-types/agent/sample.js';
+import { parseRef } from '../tool-types/published/ref.js';
+import { claimedCall } from './claims.js';
+import type { Engine } from './engine.js';
+
+const TIMEOUT_MS = 120_000;
+
+/** Asks an agent's model for whoever holds the call's claim, with the secrets of the call's user. */
+export async function sampleForClaimant(
+  engine: Engine,
+  caller: Caller,
+  id: string,
+  input: SampleInput,
+  signal: AbortSignal,
+): Promise<Sample> {
+  const { tenant } = caller;
+  const { user_id, traceparent } = await claimedCall(engine, caller, id, input.claim_token);
+  await agentShelf(engine.db).require(tenant.id, parseRef(input.agent), '/agent');
+  const secrets = new SecretReader(engine.platform, tenant, user_id);
+  try {
+    return await sample(engine.platform, input, {
+      tenant,
+      secrets,
+      traceparent,
+      signal,
+      timeoutMs: TIMEOUT_MS,
+    });
+  } catch (error) {
+    if (!(error instanceof CallFailure)) throw error;
+    throw new Problem('upstream_failed', `${error.message} ${error.error.hint ?? ''}`.trim());
+  }
+}
