@@ -52,6 +52,10 @@ export async function announce(engine: Engine, call: MovedCall): Promise<void> {
       );
     });
   }
+  if (mayBeWatched(call)) {
+    // If this fails, the sweep resumes them.
+    await resumeWatchers(engine, call).catch(() => {});
+  }
   wakeups.publish(call.id, call);
   if (call.batch_id !== null) wakeups.publish(call.batch_id, call);
 }
@@ -70,6 +74,8 @@ const FINISH_BATCH = {
     FROM finished`,
 };
 
+const SLOW_MS = 1000;
+
 const FIND_AWAITING = {
   name: 'find_awaiting_calls',
   text: `SELECT id, tenant_id FROM calls WHERE awaits <> '{}' AND awaits @> ARRAY[$1]`,
@@ -84,7 +90,7 @@ export async function wrapUp(engine: Engine, call: CallRow): Promise<void> {
   if (call.has_children) await cancelChildren(engine, call);
   if (call.batch_id !== null) await finishBatchIfDone(engine, call.batch_id);
   if (call.spawned_by !== null) {
-    for (const waiter of await engine.db.run<Move>(FIND_AWAITING, [call.id])) await resume(engine, waiter);
+    await resumeWatchers(engine, call);
   } else if (call.parent_id !== null) {
     await resume(engine, { id: call.parent_id, tenant_id: call.tenant_id });
   }
@@ -106,6 +112,16 @@ export async function resume(
   { id, tenant_id }: Pick<Move, 'id' | 'tenant_id'>,
 ): Promise<void> {
   await move(engine, RESUME, { id, tenant_id, actor: SYSTEM });
+}
+
+/** `call_status` can wait for any call, but only a held or slow one is worth a look-up. The sweep covers the rest. */
+function mayBeWatched({ approval_status, created_at, started_at, finished_at }: CallRow): boolean {
+  if (finished_at === null) return false;
+  return approval_status !== null || finished_at.getTime() - (started_at ?? created_at).getTime() > SLOW_MS;
+}
+
+async function resumeWatchers(engine: Engine, call: CallRow): Promise<void> {
+  for (const waiter of await engine.db.run<Move>(FIND_AWAITING, [call.id])) await resume(engine, waiter);
 }
 
 async function cancelChildren(engine: Engine, parent: CallRow): Promise<void> {

@@ -9,11 +9,11 @@ import type { CallRow } from './call-row.js';
 import { cancel } from './cancel.js';
 import { spawn } from './children.js';
 import type { Engine } from './engine.js';
+import { callForModel } from './for-model.js';
 import { grantable, weigh } from './gate/judge.js';
 import { type Standing, standingOfCall } from './gate/standing.js';
 import { offer, offeredTools, offerFilter, searchTools } from './offer.js';
 import { findCalls } from './read.js';
-import { parsedCall } from './show.js';
 
 /** What one running call's tool type may ask of the catalog and of other calls. */
 export function hostFor(engine: Engine, tenant: Tenant, call: CallRow): Host {
@@ -27,7 +27,10 @@ export function hostFor(engine: Engine, tenant: Tenant, call: CallRow): Host {
     return other?.subject === call.subject && shares('user_id') && shares('session_id') ? other : undefined;
   }
 
-  const shown = (row: CallRow | undefined): Call | null => (row ? parsedCall(row) : null);
+  const shown = async (row: CallRow | undefined): Promise<Call | null> =>
+    row ? callForModel(engine, row) : null;
+  const allShown = (rows: CallRow[]): Promise<Call[]> =>
+    Promise.all(rows.map((row) => callForModel(engine, row)));
 
   return {
     offeredTools: (select) => offeredTools(engine, standing(), select),
@@ -43,17 +46,15 @@ export function hostFor(engine: Engine, tenant: Tenant, call: CallRow): Host {
 
     async children(step) {
       const where = { tenant_id, parent_id: call.id, step };
-      return (await findCalls(engine, { where, orderBy: { position: 'asc' } })).map(parsedCall);
+      return allShown(await findCalls(engine, { where, orderBy: { position: 'asc' } }));
     },
 
-    spawn: async (request, state) => parsedCall(await spawn(engine, call, request, state)),
+    spawn: async (request, state) => callForModel(engine, await spawn(engine, call, request, state)),
 
     async spawned() {
       const { parent_id, subject, user_id, session_id } = call;
       const where = { tenant_id, parent_id, subject, user_id, session_id, spawned_by: { not: null } };
-      return (await findCalls(engine, { where, orderBy: { id: 'desc' }, take: 200 }))
-        .reverse()
-        .map(parsedCall);
+      return allShown((await findCalls(engine, { where, orderBy: { id: 'desc' }, take: 200 })).reverse());
     },
 
     async cancel(id) {

@@ -84,14 +84,19 @@ export async function searchTools(
   standing: Standing,
   query: string,
   limit: number,
+  select: Selector = true,
 ): Promise<(OfferedTool & { score: number })[]> {
   const { tenant } = standing;
-  const [tools, mayUse] = await Promise.all([engine.catalog.all(tenant), offerFilter(engine, standing)]);
+  const [tools, toolsets, mayUse] = await Promise.all([
+    engine.catalog.all(tenant),
+    engine.catalog.toolsets(tenant),
+    offerFilter(engine, standing),
+  ]);
   const index = await searchIndexOf(engine, tenant, tools);
   const toolNamed = (name: string): StoredTool => tools.get(name) as StoredTool;
   const found = await Promise.all(
     index
-      .search(query, limit, (name) => mayUse(toolNamed(name)))
+      .search(query, limit, (name) => selects(select, toolNamed(name), toolsets) && mayUse(toolNamed(name)))
       .map(async ({ name, score }) => {
         const offered = await offer(engine, tenant, toolNamed(name));
         return offered && { ...offered, score };

@@ -1,7 +1,7 @@
 import type { Call } from '../contract/calls.js';
 import type { Spliced } from '../contract/shapes.js';
 import { timeText } from '../db/time.js';
-import { JsonText, parseStored, stringifyJson } from '../json/index.js';
+import { JsonText } from '../json/index.js';
 import type { CallRow } from './call-row.js';
 
 /** A call as the API shows it. Its stored JSON is spliced in, never parsed. */
@@ -39,11 +39,6 @@ export function showCall(call: CallRow): Exclude<Spliced<Call>, JsonText> {
     finished_at: timeText(call.finished_at),
     erased_at: timeText(call.erased_at),
   };
-}
-
-/** The same, with its JSON parsed, for code that reads it. */
-export function parsedCall(call: CallRow): Call {
-  return parseStored<Call>(stringifyJson(showCall(call)));
 }
 
 function json(text: string): JsonText {

@@ -1,5 +1,6 @@
 import { type Static, Type } from '@sinclair/typebox';
-import { anyObject, choice, closed, label, named } from './shapes.js';
+import { anyJson, anyObject, choice, closed, label, named } from './shapes.js';
+import { SelectParameter } from './tools.js';
 
 export const FORMATS = ['openai-chat', 'openai-responses', 'anthropic', 'gemini', 'mcp'] as const;
 
@@ -7,7 +8,7 @@ export const Format = named('Format', choice(FORMATS, { description: "A model pr
 export type Format = Static<typeof Format>;
 
 const narrowing = {
-  select: Type.Optional(Type.String({ description: 'A selector, its terms separated by commas.' })),
+  select: SelectParameter,
   session_id: Type.Optional(label({ description: "Applies the session's tools, rules and activations." })),
 };
 
@@ -48,3 +49,23 @@ export type SearchHit = Static<typeof SearchHit>;
 
 export const SearchHits = named('SearchHits', Type.Object({ data: Type.Array(SearchHit) }));
 export type SearchHits = Static<typeof SearchHits>;
+
+const definitions = Type.Array(anyJson(), {
+  description: "Toolbooth's own definitions, or any provider's, or `{name, description, parameters}`.",
+});
+
+export const ToolsImport = named(
+  'ToolsImport',
+  closed(
+    { tools: definitions },
+    {
+      description: 'The bare list is taken too.',
+      examples: [
+        {
+          tools: [{ name: 'get_weather', description: 'Tells the weather.', parameters: { type: 'object' } }],
+        },
+      ],
+    },
+  ),
+);
+export type ToolsImport = Static<typeof ToolsImport>;

@@ -79,6 +79,7 @@ const inputFields = {
   ...optional,
   ...Type.Partial(Type.Object({ ...defaulted, ...history })).properties,
 };
+export const TOOL_FIELD_NAMES: readonly string[] = Object.keys(inputFields);
 const storedFields = { ...identity, ...optional, ...defaulted, ...history };
 
 /** What every tool has, whatever its type. */

@@ -1,7 +1,8 @@
 // The text that a model reads about a call: what happened, and what to do next.
 import type { Call, CallError, CallStatus } from '../contract/calls.js';
 import { LIMITS } from '../contract/limits.js';
-import { canonicalJson, getOwn, isJsonObject, type JsonValue, stringifyJson } from '../json/index.js';
+import { type JsonValue, stringifyJson } from '../json/index.js';
+import { describeEdit } from './describe-edit.js';
 import { asMcpResult, resultOf, resultText, sliceText } from './result-text.js';
 
 export interface CallDescription {
@@ -20,28 +21,14 @@ const OPEN: Partial<Record<CallStatus, string>> = {
   awaiting_result: 'is waiting for its result',
 };
 
-/** For each way to end without a result: what happened, and the advice when the error brings none. */
-const ENDINGS: Partial<Record<CallStatus, { happened: string; advice: string }>> = {
-  denied: {
-    happened: 'The call was denied by policy, and did not run.',
-    advice: 'Do not repeat it. Find another way, or tell the user that it is not allowed.',
-  },
-  rejected: {
-    happened: 'A reviewer rejected the call, and it did not run.',
-    advice: "Do not repeat it unchanged. Follow the reviewer's reason, or tell the user.",
-  },
-  expired: {
-    happened: 'The call expired, and did not run.',
-    advice: 'Tell the user. Call the tool again only if it is still wanted.',
-  },
-  cancelled: {
-    happened: 'The call was cancelled.',
-    advice: 'Do not repeat it unless you are asked to.',
-  },
+/** What to do after each way of ending, when the error brings no hint of its own. */
+const ADVICE: Partial<Record<CallStatus, string>> = {
+  denied: 'Do not repeat it. Find another way, or tell the user that it is not allowed.',
+  rejected: "Do not repeat it unchanged. Follow the reviewer's reason, or tell the user.",
+  expired: 'Tell the user. Call the tool again only if it is still wanted.',
+  cancelled: 'Do not repeat it unless you are asked to.',
+  outcome_unknown: 'Do not simply retry: that could do it twice. Check whether it took effect.',
 };
-
-const UNKNOWN_OUTCOME =
-  'Do not simply retry it: that could do the same thing twice. Check whether it took effect, or tell the user.';
 
 /** The text is at most `limit` characters long, for any limit of 400 or more. */
 export function describeCall(call: Call, limit: number = LIMITS.modelResultCharacters): CallDescription {
@@ -74,19 +61,14 @@ function preview(callId: string, whole: string, room: number): string {
   return start + note(start.length);
 }
 
-function describeFailure({ status, error }: Call, room: number): string {
-  const ending = ENDINGS[status];
-  const unknown = status === 'outcome_unknown';
-  const happened = unknown
-    ? 'The outcome is unknown: the call may or may not have been carried out.'
-    : (ending?.happened ?? `The call failed (${error?.type ?? 'internal'} error).`);
-  const advice = shorten(
-    unknown ? UNKNOWN_OUTCOME : (error?.hint ?? ending?.advice ?? adviceOn(error)),
-    room / 2,
-  );
-  const details = error?.context ? `\nDetails: ${stringifyJson(error.context)}` : '';
-  const cause = shorten(`${error?.message ?? ''}${details}`, room - happened.length - advice.length - 2);
-  return [happened, cause, advice].filter((line) => line !== '').join('\n');
+function describeFailure({ status, error, decision }: Call, room: number): string {
+  const heading = `Error (${status === 'failed' ? (error?.type ?? status) : status.replace('_', ' ')})`;
+  const hint = error?.hint ?? ADVICE[status] ?? adviceOn(error);
+  const advice = shorten(hint, room / 2);
+  // Only a tool's own failure has details that its message lacks. Those of the gate are for programs.
+  const fromTool = status === 'failed' && decision !== null;
+  const details = fromTool && error?.context ? `\nDetails: ${stringifyJson(error.context)}` : '';
+  return `${shorten(`${heading}: ${error?.message ?? ''}${details}`, room - advice.length - 1)}\n${advice}`;
 }
 
 function adviceOn(error: CallError | null): string {
@@ -101,16 +83,6 @@ function notesOn(call: Call): string[] {
   if (call.erased_at !== null) return ["[The call's arguments and result have been erased.]"];
   const warnings = call.warnings.map((warning) => `[Warning: ${warning}]`);
   return call.edited ? [describeEdit(call), ...warnings] : warnings;
-}
-
-function describeEdit({ arguments: ran, proposed_arguments: proposed }: Call): string {
-  const changes = Object.entries(isJsonObject(proposed) ? proposed : {}).flatMap(([name, before]) => {
-    const after = getOwn(ran, name);
-    if (after === undefined) return `${name} was removed`;
-    if (canonicalJson(after) === canonicalJson(before)) return [];
-    return `${name} was changed from ${stringifyJson(before)} to ${stringifyJson(after)}`;
-  });
-  return `[A reviewer edited the arguments${changes.length > 0 ? `: ${changes.join('; ')}` : ''}.]`;
 }
 
 function shorten(text: string, length: number): string {

@@ -1,7 +1,10 @@
 import { answerRoutes } from './answers.js';
 import { approvalRoutes } from './approvals.js';
 import { auditRoutes } from './audit.js';
+import { batchRoutes } from './batches.js';
+import { builtinRoutes } from './builtins.js';
 import { callRoutes } from './calls.js';
+import { catalogRoutes } from './catalog.js';
 import { claimRoutes } from './claims.js';
 import { eventRoutes } from './events.js';
 import { grantRoutes } from './grants.js';
@@ -18,6 +21,7 @@ import { sessionRoutes } from './sessions.js';
 import { settingsRoutes } from './settings.js';
 import { tenantRoutes } from './tenants.js';
 import { tokenRoutes } from './tokens.js';
+import { toolImportRoutes } from './tool-imports.js';
 import { toolRoutes } from './tools.js';
 import { toolsetRoutes } from './toolsets.js';
 
@@ -26,7 +30,7 @@ export const ROUTE_GROUPS: RouteGroup[] = [
   {
     tag: 'Tools',
     description: 'Definitions, their versions, and named sets of them.',
-    routes: [...toolRoutes, ...toolsetRoutes, ...openApiImportRoutes],
+    routes: [...toolRoutes, ...toolsetRoutes, ...builtinRoutes, ...toolImportRoutes, ...openApiImportRoutes],
   },
   {
     tag: 'Apps and agents',

@@ -45,21 +45,19 @@ test('a long result is cut between characters, within the limit', () => {
 });
 
 test.each([
-  ['failed', /failed \(timeout error\)/, /tried again/],
-  ['denied', /denied by policy/, /Do not repeat/],
-  ['rejected', /reviewer rejected/, /Do not repeat it unchanged/],
-  ['expired', /expired, and did not run/, /Tell the user/],
-  ['cancelled', /cancelled/, /Do not repeat/],
-  ['outcome_unknown', /may or may not/, /Do not simply retry/],
+  ['failed', /^Error \(timeout\): Because/, /tried again/],
+  ['denied', /^Error \(denied\): Because/, /Do not repeat/],
+  ['rejected', /^Error \(rejected\): Because/, /Do not repeat it unchanged/],
+  ['expired', /^Error \(expired\): Because/, /Tell the user/],
+  ['cancelled', /^Error \(cancelled\): Because/, /Do not repeat/],
+  ['outcome_unknown', /^Error \(outcome unknown\): Because/, /Do not simply retry/],
 ])(
   'a %s call says what happened, why, and what to do, however long the cause',
   (status, happened, advice) => {
     const { text, isError } = describeCall(
       call({ status, error: callError('timeout', 'Because. '.repeat(9000)) }),
     );
-    expect(text.split('\n')).toEqual(
-      [happened, /^Because/, advice].map((line) => expect.stringMatching(line)),
-    );
+    expect(text.split('\n')).toEqual([happened, advice].map((line) => expect.stringMatching(line)));
     expect([isError, text.length <= 25_000]).toEqual([true, true]);
   },
 );

@@ -22,8 +22,8 @@ export interface Import {
   skipped?: ImportReport['skipped'];
   warnings?: string[];
   dryRun?: boolean;
-  /** Whether what an admin has changed in a tool since its last import stays. Default: true. */
-  keepOverrides?: boolean;
+  /** Whether what an admin has changed in the tool at an index since its last import stays. Default: true. */
+  keepOverrides?(index: number): boolean;
 }
 
 /** Stores many tools in one change of configuration. */
@@ -57,7 +57,7 @@ export async function applyImport(catalog: Catalog, caller: Caller, request: Imp
         caller,
         request.tools[index],
         latest,
-        request.keepOverrides ?? true,
+        request.keepOverrides?.(index) ?? true,
       );
       seen.add(name);
       if (tally(catalog, report, version)) versions.push(version);

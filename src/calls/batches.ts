@@ -1,0 +1,151 @@
+// One model turn: its calls are admitted together, and answered together in the provider's format.
+import type { Batch, BatchInput, BatchQuery, BatchSummary } from '../contract/batches.js';
+import type { WaitQuery } from '../contract/calls.js';
+import { FORMATS, type Format } from '../contract/catalog.js';
+import { LIMITS } from '../contract/limits.js';
+import { metadataText } from '../contract/metadata.js';
+import { invalidField, notFound, Problem } from '../contract/problem.js';
+import type { Page, Spliced } from '../contract/shapes.js';
+import { isFinal } from '../contract/statuses.js';
+import type { Rows } from '../db/database.js';
+import { newId } from '../db/ids.js';
+import { rowsFor, toPage } from '../db/page.js';
+import { type CallRequest, readCalls } from '../formats/index.js';
+import { isJsonObject, stringifyJson } from '../json/index.js';
+import { type Caller, maySee, visibleTo } from '../tenants/caller.js';
+import { type CallState, showBatch, summarizeBatch } from './batch-results.js';
+import type { Engine } from './engine.js';
+import { admit } from './gate/admit.js';
+import { type Standing, standingOfCaller } from './gate/standing.js';
+import { idempotencyOf, type SubmitOptions, standingFor } from './submit.js';
+import { type Patience, waitUntil } from './wait.js';
+
+/** Each call keeps its own copy of the context. */
+const MAX_CONTEXT_CHARACTERS = 8 * LIMITS.bodyBytes;
+
+const READ_STATES = {
+  name: 'read_batch_states',
+  text: 'SELECT id, status FROM calls WHERE batch_id = $1 ORDER BY position',
+};
+
+export async function submitBatch(
+  engine: Engine,
+  caller: Caller,
+  input: BatchInput,
+  query: WaitQuery,
+  { idempotencyKey, traceparent, onAbandon }: SubmitOptions,
+): Promise<{ batch: Spliced<Batch>; replayed: boolean }> {
+  const proposals = callsIn(input);
+  const metadata = metadataText(input.metadata);
+  const requests = stringifyJson(proposals.map(({ tool, providerCallId }) => ({ tool, providerCallId })));
+  const mayWait = (): boolean => engine.quotas.hasRoomToWait(caller.tenant.id);
+  const { id, calls, replayed } = await admit(engine, {
+    standing: standingFor(caller, (current) => standingOfTurn(engine, current, input, proposals.length)),
+    proposals,
+    lineage: { metadata, traceparent },
+    batch: { id: newId('batch'), format: input.format, requests, metadata },
+    idempotency: idempotencyOf(caller, idempotencyKey, input),
+    eager: (query.wait ?? 0) > 0 && mayWait(),
+  });
+  // A replay wrote nothing, so nothing has checked that the key is still good.
+  const batch = await visibleBatch(engine, replayed ? await caller.refresh() : caller, id);
+  // The batch is accepted, so past the limit on open waits its caller gets it back at once, not an error.
+  const states = mayWait() ? await waitForCalls(engine, batch, query, onAbandon) : calls;
+  return { batch: await showBatch(engine, batch, states), replayed };
+}
+
+export async function readBatch(
+  engine: Engine,
+  caller: Caller,
+  id: string,
+  query: WaitQuery,
+  onAbandon?: Patience['onAbandon'],
+): Promise<Spliced<Batch>> {
+  const batch = await visibleBatch(engine, caller, id);
+  return showBatch(engine, batch, await waitForCalls(engine, batch, query, onAbandon));
+}
+
+export async function listBatches(
+  engine: Engine,
+  caller: Caller,
+  query: BatchQuery,
+): Promise<Page<Spliced<BatchSummary>>> {
+  const { session_id, user_id, cursor } = query;
+  const rows = await engine.db.prisma.batch.findMany({
+    where: { AND: [visibleTo(caller), { session_id, user_id, id: { lt: cursor } }] },
+    omit: { requests: true, results: true },
+    orderBy: { id: 'desc' },
+    take: rowsFor(query),
+  });
+  return toPage(
+    rows,
+    query,
+    (row) => row.id,
+    (row) => summarizeBatch(row, row.finished_at !== null),
+  );
+}
+
+function callsIn({ format, calls: items }: BatchInput): CallRequest[] {
+  const calls = readCalls(format, items);
+  if (calls.length > LIMITS.callsPerBatch) {
+    throw invalidField(
+      '/calls',
+      `A batch may hold at most ${LIMITS.callsPerBatch} calls, and this has ${calls.length}.`,
+    );
+  }
+  if (calls.length === 0) checkNoneOverlooked(format, items);
+  return calls;
+}
+
+/** An answer with no results would end the agent's loop as if the model had finished. */
+function checkNoneOverlooked(format: Format, items: unknown[]): void {
+  const meant = FORMATS.find((other) => readCalls(other, items).length > 0);
+  if (meant) throw invalidField('/format', `These calls are in the format "${meant}", not "${format}".`);
+  for (const [index, item] of items.entries()) {
+    if (!isJsonObject(item) || item.role === undefined) continue;
+    for (const [field, value] of Object.entries(item)) {
+      if (!Array.isArray(value) || readCalls(format, value).length === 0) continue;
+      throw invalidField(`/calls/${index}`, `This is a whole message. Send its "${field}" as "calls".`);
+    }
+  }
+}
+
+async function standingOfTurn(
+  engine: Engine,
+  caller: Caller,
+  input: BatchInput,
+  calls: number,
+): Promise<Standing> {
+  const tools =
+    input.tools === undefined ? true : await engine.catalog.selector(caller.tenant, input.tools, '/tools');
+  const layer = tools === true ? undefined : ({ source: 'request', tools } as const);
+  const standing = await standingOfCaller(engine, caller, input, { byModel: true, layer });
+  if (stringifyJson(standing.context).length * calls <= MAX_CONTEXT_CHARACTERS) return standing;
+  throw new Problem(
+    'too_large',
+    `The context is too large to be kept on each of ${calls} calls. Make it smaller.`,
+  );
+}
+
+async function visibleBatch(engine: Engine, caller: Caller, id: string): Promise<Rows.Batch> {
+  const batch = await engine.db.prisma.batch.findFirst({ where: { tenant_id: caller.tenant.id, id } });
+  if (!batch || !maySee(caller, batch)) throw notFound('batch', id);
+  return batch;
+}
+
+function waitForCalls(
+  engine: Engine,
+  batch: Rows.Batch,
+  { wait = 0, until = [] }: WaitQuery,
+  onAbandon: Patience['onAbandon'],
+): Promise<CallState[]> {
+  return waitUntil<CallState[]>(engine, {
+    tenantId: batch.tenant_id,
+    topic: batch.id,
+    seconds: wait,
+    onAbandon,
+    read: () => engine.db.run<CallState>(READ_STATES, [batch.id]),
+    isDone: (calls) =>
+      calls.every(({ status }) => isFinal(status)) || calls.some(({ status }) => until.includes(status)),
+  });
+}

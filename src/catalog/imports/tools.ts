@@ -1,0 +1,34 @@
+import type { ImportReport } from '../../contract/imports.js';
+import { LIMITS } from '../../contract/limits.js';
+import { invalidField } from '../../contract/problem.js';
+import { TOOL_FIELD_NAMES } from '../../contract/tools.js';
+import type { JsonValue } from '../../json/index.js';
+import type { Caller } from '../../tenants/caller.js';
+import type { Catalog } from '../catalog.js';
+import { inTurns } from '../in-turns.js';
+import { applyImport } from './apply.js';
+import { toNative, unpack } from './tools-formats.js';
+
+/** Imports a list in which native definitions and any provider's may be mixed. */
+export async function importTools(
+  catalog: Catalog,
+  caller: Caller,
+  list: unknown[],
+  dryRun?: boolean,
+): Promise<ImportReport> {
+  const items = (list as JsonValue[]).flatMap(unpack);
+  if (items.length > LIMITS.toolsPerTenant) {
+    throw invalidField(
+      '/tools',
+      `A tenant may have at most ${LIMITS.toolsPerTenant} tools, and these are ${items.length}.`,
+    );
+  }
+  const tools: JsonValue[] = [];
+  const warnings: string[] = [];
+  await inTurns(items, (item) =>
+    tools.push(toNative(item, TOOL_FIELD_NAMES, (warning) => warnings.push(warning))),
+  );
+  // A native definition says all there is to say. A provider's has no word on approval or risk, so an admin's stays.
+  const keepOverrides = (index: number): boolean => tools[index] !== items[index];
+  return applyImport(catalog, caller, { tools, warnings, dryRun, keepOverrides });
+}

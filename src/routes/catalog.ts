@@ -1,0 +1,33 @@
+import { exportCatalog, searchCatalog } from '../calls/model-catalog.js';
+import { Catalog, CatalogQuery, SearchHits, SearchQuery } from '../contract/catalog.js';
+import { CALLERS, route } from './http/route.js';
+
+export const catalogRoutes = [
+  route(
+    {
+      path: 'GET /v1/catalog',
+      operationId: 'getCatalog',
+      summary: "Get the tools in a provider's format",
+      description:
+        'It leaves out hidden tools, deferred ones that the session has not activated, and whatever this caller could never run.',
+      roles: CALLERS,
+      query: CatalogQuery,
+      answer: Catalog,
+    },
+    ({ engine, caller, query }) => exportCatalog(engine, caller, query),
+  ),
+
+  route(
+    {
+      path: 'GET /v1/catalog/search',
+      operationId: 'searchCatalog',
+      summary: 'Find tools for a question',
+      description:
+        'Searches the tools that this caller could be offered, deferred ones included. It activates none.',
+      roles: CALLERS,
+      query: SearchQuery,
+      answer: SearchHits,
+    },
+    ({ engine, caller, query }) => searchCatalog(engine, caller, query),
+  ),
+];

@@ -1,0 +1,25 @@
+import { importTools } from '../catalog/imports/tools.js';
+import { ToolsImport } from '../contract/catalog.js';
+import { ImportQuery, ImportReport } from '../contract/imports.js';
+import { LIMITS } from '../contract/limits.js';
+import { ADMIN, route } from './http/route.js';
+
+export const toolImportRoutes = [
+  route(
+    {
+      path: 'POST /v1/imports/tools',
+      operationId: 'importTools',
+      summary: 'Import tool definitions',
+      description:
+        "A provider's definitions become `client` tools. One that cannot be stored is skipped with its reason, and the rest go in together.",
+      roles: ADMIN,
+      yaml: true,
+      bodyLimit: LIMITS.importBodyBytes,
+      prepareBody: (body) => (Array.isArray(body) ? { tools: body } : body),
+      query: ImportQuery,
+      body: ToolsImport,
+      answer: ImportReport,
+    },
+    ({ catalog, caller, body, query }) => importTools(catalog, caller, body.tools, query.dry_run),
+  ),
+];
