@@ -7,6 +7,9 @@ import { fileURLToPath } from 'node:url';
 /** Each module exports `run(dataDirectory)`, which resolves to `{passed, summary, misses}`. */
 const CHECKS = {
   'json-schema': () => import('./json-schema.js'),
+  bfcl: () => import('./bfcl.js'),
+  'mcp-tools': () => import('./mcp-tools.js'),
+  search: () => import('./search.js'),
   openapi: () => import('./openapi/index.js'),
 };
 

@@ -1,0 +1,74 @@
+import { spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { chmodSync, mkdtempSync, rmSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
+
+const COMMAND = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
+const START_MS = 120_000;
+
+/**
+ * Runs `check(createTenant)` against a Toolbooth of its own, with a database that is thrown away.
+ * A tenant is a function `(path, body?)` that sends a request with its admin key and gives `{status, body}`.
+ */
+export async function withServer(check) {
+  const dataDirectory = mkdtempSync(join(tmpdir(), 'toolbooth-'));
+  // Under root, PostgreSQL runs as another user, who must be able to pass through.
+  chmodSync(dataDirectory, 0o711);
+  const port = await freePort();
+  const url = `http://127.0.0.1:${port}`;
+  const operatorToken = randomUUID();
+  const env = {
+    PATH: process.env.PATH,
+    PORT: String(port),
+    LOG_LEVEL: 'error',
+    TOOLBOOTH_DATA_DIR: join(dataDirectory, 'data'),
+    TOOLBOOTH_OPERATOR_TOKEN: operatorToken,
+  };
+  const server = spawn(process.execPath, [COMMAND, 'serve'], { env, stdio: ['ignore', 'ignore', 'inherit'] });
+  const exited = once(server, 'exit');
+  try {
+    await untilReady(url, server);
+    return await check(async () => {
+      const { body } = await clientOf(url, operatorToken)('/v1/tenants', {
+        name: `conformance-${randomUUID()}`,
+      });
+      return clientOf(url, body.admin_key);
+    });
+  } finally {
+    server.kill();
+    await exited;
+    rmSync(dataDirectory, { recursive: true, force: true, maxRetries: 5 });
+  }
+}
+
+function clientOf(url, key) {
+  return async (path, body) => {
+    const response = await fetch(url + path, {
+      method: body === undefined ? 'GET' : 'POST',
+      headers: { authorization: `Bearer ${key}`, 'content-type': 'application/json' },
+      body: JSON.stringify(body),
+    });
+    return { status: response.status, body: await response.json() };
+  };
+}
+
+async function untilReady(url, server) {
+  const deadline = Date.now() + START_MS;
+  while (!(await fetch(`${url}/readyz`).catch(() => undefined))?.ok) {
+    if (server.exitCode !== null || Date.now() > deadline) throw new Error('the server did not start');
+    await setTimeout(100);
+  }
+}
+
+async function freePort() {
+  const probe = createServer().listen(0, '127.0.0.1');
+  await once(probe, 'listening');
+  const { port } = probe.address();
+  await once(probe.close(), 'close');
+  return port;
+}
