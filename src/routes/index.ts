@@ -43,6 +43,11 @@ export const ROUTE_GROUPS: RouteGroup[] = [
     routes: [...callRoutes, ...answerRoutes],
   },
   {
+    tag: 'Models',
+    description: "Tools, calls and results in a model provider's own format.",
+    routes: [...catalogRoutes, ...batchRoutes],
+  },
+  {
     tag: 'Claims',
     description: 'Serving client calls from elsewhere.',
     routes: [...claimRoutes, sampleRoute],
