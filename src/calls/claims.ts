@@ -28,6 +28,7 @@ const FIND_UNCLAIMED = {
       AND answerer = $3 AND due_at > statement_timestamp()
       AND ($4::text[] IS NULL OR tool = ANY($4)) AND tool <> ALL($5::text[])
       AND ($6::text[] IS NULL OR user_id = ANY($6)) AND ($7::text IS NULL OR session_id = $7)
+      AND ($9::text IS NULL OR id = $9)
     ORDER BY id LIMIT $8`,
 };
 
@@ -77,6 +78,7 @@ async function claimNow(
     caller.userIds,
     caller.token?.sessionId,
     input.max ?? 1,
+    input.call_id,
   ]);
   const outcomes = await Promise.all(candidates.map((call) => claim(engine, caller, call)));
   const claimed = outcomes.filter((outcome) => typeof outcome === 'object');

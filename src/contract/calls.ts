@@ -190,6 +190,7 @@ export const ClaimInput = named(
   closed({
     tools: SelectorInput,
     max: Type.Optional(Type.Integer({ minimum: 1, maximum: 128, default: 1 })),
+    call_id: Type.Optional(label({ description: 'Takes only this call.' })),
   }),
 );
 export type ClaimInput = Static<typeof ClaimInput>;
