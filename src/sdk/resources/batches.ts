@@ -1,0 +1,94 @@
+import type { Call, CallInput } from '../../contract/calls.js';
+import type { Format } from '../../contract/catalog.js';
+import type { SelectorInput } from '../../contract/policy.js';
+import type { ProviderResult } from '../../contract/provider-shapes.js';
+import { isFinal } from '../../contract/statuses.js';
+import { path, Resource, type Transport } from '../http/transport.js';
+import {
+  poll,
+  type ReadOptions,
+  reading,
+  type SubmitOptions,
+  submitting,
+  type WaitOptions,
+} from '../waiting.js';
+import { type Calls, type FinishOptions, opening, type RunOptions } from './calls.js';
+
+export interface Turn<Name extends Format = Format>
+  extends Pick<CallInput, 'session_id' | 'context' | 'user_id' | 'metadata'> {
+  format: Name;
+  /** The provider's own array: `tool_calls`, `output`, `content` or `parts`. What is not a tool call is skipped. */
+  calls: readonly unknown[];
+  tools?: SelectorInput;
+}
+
+export interface BatchIn<Name extends Format = Format> {
+  id: string;
+  status: 'open' | 'final';
+  calls: Call[];
+  /** Null until every call is final. */
+  results: ProviderResult<Name>[] | null;
+}
+
+export type FinalBatch<Name extends Format = Format> = BatchIn<Name> & { results: ProviderResult<Name>[] };
+
+export class Batches extends Resource {
+  readonly #calls: Calls;
+  readonly #isLocal: (tool: string) => boolean;
+
+  constructor(http: Transport, calls: Calls, isLocal: (tool: string) => boolean) {
+    super(http);
+    this.#calls = calls;
+    this.#isLocal = isLocal;
+  }
+
+  /** One request, which gives the batch as it stands. */
+  create<Name extends Format>(turn: Turn<Name>, options: SubmitOptions = {}): Promise<BatchIn<Name>> {
+    return this.http.send('POST', '/v1/batches', submitting(turn, options));
+  }
+
+  /** Makes the batch and sees it to its end, however long a reviewer takes. */
+  async run<Name extends Format>(turn: Turn<Name>, options: RunOptions = {}): Promise<FinalBatch<Name>> {
+    return this.finish(await this.create(turn, opening(options)), options);
+  }
+
+  /** Sees a batch to its end. Each local handler runs as soon as its own call is allowed. */
+  async finish<Name extends Format = Format>(
+    start: string | BatchIn<Name>,
+    options: FinishOptions = {},
+  ): Promise<FinalBatch<Name>> {
+    const { signal, headers, onHold, cancelOnAbort } = options;
+    const batch = typeof start === 'string' ? await this.get<Name>(start, { signal, headers }) : start;
+    if (batch.status === 'final') return batch as FinalBatch<Name>;
+
+    const open = batch.calls.filter(({ status }) => !isFinal(status));
+    const failed = new AbortController();
+    const following = { headers, signal: signal ? AbortSignal.any([signal, failed.signal]) : failed.signal };
+    try {
+      // Only calls with work to do here are followed one by one. One wait on the batch covers the rest.
+      await Promise.all(
+        open.map((call) => {
+          if (this.#isLocal(call.tool)) return this.#calls.finish(call, { ...following, onHold });
+          return call.status === 'pending_approval' ? onHold?.(call) : undefined;
+        }),
+      );
+      return (await this.wait<Name>(batch.id, following)) as FinalBatch<Name>;
+    } catch (error) {
+      failed.abort(error);
+      if (cancelOnAbort && signal?.aborted)
+        await Promise.allSettled(open.map(({ id }) => this.#calls.cancel(id, { headers })));
+      throw error;
+    }
+  }
+
+  /** Waits until the batch is final, or any call is in a status that `until` lists. It outlasts a restart of the server. */
+  wait<Name extends Format = Format>(id: string, options: WaitOptions = {}): Promise<BatchIn<Name>> {
+    const isDone = ({ status, calls }: BatchIn<Name>): boolean =>
+      status === 'final' || calls.some((call) => options.until?.includes(call.status));
+    return poll(this.http, path`/v1/batches/${id}`, options, isDone);
+  }
+
+  get<Name extends Format = Format>(id: string, options: ReadOptions = {}): Promise<BatchIn<Name>> {
+    return this.http.send('GET', path`/v1/batches/${id}`, reading(options));
+  }
+}

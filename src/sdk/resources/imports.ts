@@ -1,0 +1,32 @@
+import type { ImportQuery, ImportReport } from '../../contract/imports.js';
+import type { OpenApiImport } from '../../contract/openapi-import.js';
+import type { SelectorInput } from '../../contract/policy.js';
+import { type RequestOptions, Resource, SLOW } from '../http/transport.js';
+import { type Definable, definitionOf } from './tools.js';
+
+export interface ImportOptions extends RequestOptions, ImportQuery {}
+
+/** Each import stores its tools in one commit. */
+export class Imports extends Resource {
+  /** Definitions, builders, or functions in any provider's shape. */
+  tools(tools: readonly (Definable | object)[], options?: ImportOptions): Promise<ImportReport> {
+    return this.#send(
+      'tools',
+      { tools: Array.from(tools, (tool) => definitionOf(tool as Definable)) },
+      options,
+    );
+  }
+
+  builtins(body: { select: SelectorInput }, options?: ImportOptions): Promise<ImportReport> {
+    return this.#send('builtins', body, options);
+  }
+
+  openapi(body: OpenApiImport, options?: ImportOptions): Promise<ImportReport> {
+    return this.#send('openapi', body, options);
+  }
+
+  #send(source: string, body: unknown, { dry_run, ...options }: ImportOptions = {}): Promise<ImportReport> {
+    const request = { ...options, ...SLOW, query: { dry_run }, body, repeatable: true };
+    return this.http.send('POST', `/v1/imports/${source}`, request);
+  }
+}

@@ -1,0 +1,22 @@
+import type { Policy, PolicyInput } from '../../contract/policy.js';
+import type { Backtest, BacktestInput, ExplainInput, Explanation } from '../../contract/policy-trials.js';
+import type { PageQuery } from '../../contract/shapes.js';
+import type { Listing } from '../http/listing.js';
+import { type RequestOptions, SLOW } from '../http/transport.js';
+import { Single } from './stored.js';
+
+export class Policies extends Single<PolicyInput, Policy> {
+  versions(query?: PageQuery, options?: RequestOptions): Listing<Policy> {
+    return this.http.list('/v1/policy/versions', query, options);
+  }
+
+  /** What each layer would say about a call. Nothing runs. */
+  explain(body: ExplainInput, options?: RequestOptions): Promise<Explanation> {
+    return this.http.send('POST', '/v1/policy/explain', { ...options, body, repeatable: true });
+  }
+
+  /** Replays stored calls under a draft. */
+  backtest(body: BacktestInput, options?: RequestOptions): Promise<Backtest> {
+    return this.http.send('POST', '/v1/policy/backtest', { ...options, ...SLOW, body, repeatable: true });
+  }
+}
