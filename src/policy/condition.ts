@@ -102,7 +102,7 @@ function failureAt(text: string, offset: number, message: string): Failure {
 }
 
 /** A variable that `facts` leaves out fails whatever depends on it. */
-export function bind(facts: Facts): Bindings {
+export function bind(facts: Facts, mostSteps = STEPS.most): Bindings {
   const { args, context, tool, session, subject, userId } = facts;
   const toolFields: Record<string, unknown> = {};
   for (const field of TOOL_FIELDS) toolFields[field] = tool[field];
@@ -113,11 +113,12 @@ export function bind(facts: Facts): Bindings {
   const slots = [args, context, toolFields, sessionFields, subject, userId].map((json) =>
     json === undefined ? UNKNOWN : fromJson(json, size),
   );
-  return { slots, meter: new Meter(Math.min(STEPS.most, STEPS.base + STEPS.perUnit * size.units)) };
+  return { slots, meter: new Meter(Math.min(mostSteps, STEPS.base + STEPS.perUnit * size.units)) };
 }
 
 export function testCondition(condition: Condition | Failure, { slots, meter }: Bindings): boolean | Failure {
   if (condition instanceof Failure) return condition;
+  if (meter.isSpent) return OUT_OF_STEPS;
   try {
     meter.spend(condition.size);
     const outcome = condition.program(slots, meter);

@@ -13,6 +13,9 @@ const PRESET_ASKS: Record<Preset, readonly Risk[]> = {
   unrestricted: [],
 };
 
+/** A catalog asks about thousands of tools. Running out of steps only leaves a tool in it. */
+const STEPS_PER_LISTED_TOOL = 2000;
+
 /** What one source says about a call. */
 interface Opinion {
   verdict: LayerVerdict;
@@ -49,7 +52,7 @@ export function couldRun(
   known: Omit<Facts, 'tool'> = {},
 ): boolean {
   if (!tool.enabled || tool.risk === 'blocked') return false;
-  const trial = trialOf({ ...known, tool }, toolsets);
+  const trial = trialOf({ ...known, tool }, toolsets, STEPS_PER_LISTED_TOOL);
   // Here a failure means that the rule depends on what is unknown, so it may or may not match.
   const letsThrough = ({ tools = true, rules }: Omit<Layer, 'source'>): boolean => {
     if (!selects(tools, tool, toolsets)) return false;
@@ -68,9 +71,9 @@ export function approvalTerms(
   return { quorum, groups, expiresIn: expires_in };
 }
 
-function trialOf(facts: Facts, toolsets: Toolsets): Trial {
+function trialOf(facts: Facts, toolsets: Toolsets, mostSteps?: number): Trial {
   let bindings: Bindings | undefined;
-  return { tool: facts.tool, toolsets, bindings: () => (bindings ??= bind(facts)) };
+  return { tool: facts.tool, toolsets, bindings: () => (bindings ??= bind(facts, mostSteps)) };
 }
 
 function layerOpinion(policy: Policy, { source, tools = true, rules }: AnyLayer, trial: Trial): Opinion {

@@ -2,10 +2,12 @@ import type { Rule } from '../contract/policy.js';
 import { invalidField } from '../contract/problem.js';
 import { Failure } from './cel/value.js';
 import { compileCondition } from './condition.js';
+import { isGlob } from './glob.js';
 import { normalizeSelector, type Vocabulary } from './selector.js';
 
 /** Compiling is synchronous and every call meets every rule, so one list has a size. */
 const LARGEST_LIST = 65_536;
+const GLOB_SIZE = 32;
 
 /** Checks a list of rules, and gives it back as it is stored. `pointer` names the list in the request. */
 export function normalizeRules(rules: Rule[], vocabulary: Vocabulary, pointer: string): Rule[] {
@@ -28,7 +30,7 @@ export function normalizeRules(rules: Rule[], vocabulary: Vocabulary, pointer: s
     if (rule.tools !== undefined) {
       const place = { pointer: `${pointer}/${index}/tools`, inRule: true };
       rule.tools = normalizeSelector(rule.tools, vocabulary, place);
-      size += rule.tools === true ? 0 : rule.tools.length;
+      for (const term of rule.tools === true ? [] : rule.tools) size += isGlob(term) ? GLOB_SIZE : 1;
     }
     if (rule.when !== undefined) {
       const condition = compileCondition(rule.when);

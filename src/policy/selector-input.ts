@@ -29,6 +29,8 @@ const TYPE_ALIASES = new Map([
 const RISK_WORDS = ['safe', 'caution', 'dangerous'];
 const NAME_OR_GLOB = /^[A-Za-z0-9_.*?-]{1,128}$/;
 const MOST_TERMS = 2000;
+/** Names are looked up, but each glob is tried on each tool. */
+const MOST_GLOBS = 100;
 const LONGEST_TERM = 300;
 const CHOICES_LISTED = 20;
 
@@ -47,6 +49,7 @@ export function normalizeSelector(
     const pointer = isList ? `${place.pointer}/${index}` : place.pointer;
     terms.add(normalizeTerm(term.trim(), vocabulary, { ...place, pointer }));
   }
+  if ([...terms].filter(isGlob).length > MOST_GLOBS) throw refuse(place, `A selector has at most ${MOST_GLOBS} globs.`);
   return terms.size === 1 && terms.has(EVERY_TOOL) ? true : [...terms];
 }
 

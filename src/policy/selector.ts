@@ -7,6 +7,7 @@ export { normalizeSelector, type SelectorPlace, type Vocabulary } from './select
 /** Terms of one sign, sorted by how they are tested. */
 interface Terms {
   names: Set<string>;
+  categories: Set<string>;
   tests: ((tool: ToolFacts) => boolean)[];
   toolsets: string[];
 }
@@ -49,7 +50,7 @@ function anyTermFits(
   earlierAnswers: Answers | null,
   depth: number,
 ): boolean {
-  if (terms.names.has(tool.name)) return true;
+  if (terms.names.has(tool.name) || terms.categories.has(tool.category)) return true;
   for (const test of terms.tests) if (test(tool)) return true;
   if (terms.toolsets.length === 0 || depth >= DEEPEST_TOOLSET) return false;
   const answers = earlierAnswers ?? new Map<string, boolean>();
@@ -73,12 +74,13 @@ function compile(selector: string[]): CompiledSelector {
 
 function compileTerms(written: string[]): Terms | null {
   if (written.length === 0) return null;
-  const terms: Terms = { names: new Set(), tests: [], toolsets: [] };
+  const terms: Terms = { names: new Set(), categories: new Set(), tests: [], toolsets: [] };
   for (const term of written) {
     const colon = term.indexOf(':');
     const prefix = term.slice(0, colon);
     const value = term.slice(colon + 1);
     if (prefix === 'toolset') terms.toolsets.push(value);
+    else if (prefix === 'category') terms.categories.add(value);
     else if (prefix === 'tool' && !isGlob(value)) terms.names.add(value);
     else terms.tests.push(compileTest(prefix, value));
   }
@@ -91,7 +93,6 @@ function compileTest(prefix: string, value: string): (tool: ToolFacts) => boolea
       const fits = compileGlob(value);
       return (tool) => fits(tool.name);
     }
-    case 'category':
     case 'type':
     case 'risk':
       return (tool) => tool[prefix] === value;

@@ -9,7 +9,7 @@ import { IdParams, PageQuery } from '../contract/shapes.js';
 import { isOutage } from '../db/outage.js';
 import { stringifyJson } from '../json/index.js';
 import { header } from './http/headers.js';
-import { EVERY_ROLE, route } from './http/route.js';
+import { EVERY_ROLE, onAbandon, route } from './http/route.js';
 import { sendChunks, whileWanted } from './http/streams.js';
 
 const EVENT_STREAM = 'text/event-stream';
@@ -36,8 +36,10 @@ export const eventRoutes = [
       },
     },
     async (context) => {
-      const { eventLog, caller, query, request, reply } = context;
+      const { engine, eventLog, caller, query, request, reply } = context;
       if (!request.headers.accept?.includes(EVENT_STREAM)) return listEvents(eventLog, caller, query);
+      // A stream counts as one of the tenant's open waits.
+      onAbandon(reply)(engine.quotas.openWait(caller.tenant.id));
       const lastEventId = header(request, 'last-event-id');
       const following = await followEvents(eventLog, caller, { ...query, lastEventId }, whileWanted(context));
       reply.header('connection', 'close');

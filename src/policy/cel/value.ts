@@ -18,9 +18,13 @@ export const OUT_OF_STEPS = new Failure('it takes too many steps for these argum
 export class Meter {
   constructor(private left: number) {}
 
+  get isSpent(): boolean {
+    return this.left < 0;
+  }
+
   spend(steps: number): void {
     this.left -= steps;
-    if (this.left < 0) throw OUT_OF_STEPS;
+    if (this.isSpent) throw OUT_OF_STEPS;
   }
 
   /** Pays for reading all of `value`. It pays as it goes, since shared lists can be vast when unfolded. */
