@@ -49,7 +49,8 @@ export function normalizeSelector(
     const pointer = isList ? `${place.pointer}/${index}` : place.pointer;
     terms.add(normalizeTerm(term.trim(), vocabulary, { ...place, pointer }));
   }
-  if ([...terms].filter(isGlob).length > MOST_GLOBS) throw refuse(place, `A selector has at most ${MOST_GLOBS} globs.`);
+  if ([...terms].filter(isGlob).length > MOST_GLOBS)
+    throw refuse(place, `A selector has at most ${MOST_GLOBS} globs.`);
   return terms.size === 1 && terms.has(EVERY_TOOL) ? true : [...terms];
 }
 

@@ -10,7 +10,7 @@ const TAKE_REQUESTS = {
   text: `
     INSERT INTO request_buckets AS b (tenant_id, granted, tokens, at)
     SELECT $1, first.granted, greatest($2::float8, 1) - first.granted, clock_timestamp()
-    FROM (SELECT least($3::int, floor(greatest($2, 1))) AS granted) first
+    FROM (SELECT least($3::int, floor(greatest($2::float8, 1))) AS granted) first
     ON CONFLICT (tenant_id) DO UPDATE SET (granted, tokens, at) = (
       SELECT least($3, floor(available)), available - least($3, floor(available)), clock_timestamp()
       FROM (SELECT ${AVAILABLE} AS available OFFSET 0) refilled
