@@ -28,7 +28,6 @@ const MAXIMUM_PAGES = (SANDBOX_LIMITS.memoryBytes / PAGE_BYTES) * 1.25;
 /** QuickJS in a WebAssembly memory of its own. */
 export interface Engine {
   quickJs: QuickJSWASMModule;
-  /** Such a memory never shrinks. */
   hasGrown(): boolean;
 }
 
@@ -41,7 +40,7 @@ export async function loadEngine(): Promise<() => Promise<Engine>> {
     const wasmMemory = cappedMemory();
     return {
       quickJs: await newQuickJSWASMModuleFromVariant(newVariant(variant, { wasmModule, wasmMemory })),
-      hasGrown: () => wasmMemory.buffer.byteLength > 2 * INITIAL_PAGES * PAGE_BYTES,
+      hasGrown: () => wasmMemory.buffer.byteLength > INITIAL_PAGES * PAGE_BYTES,
     };
   };
 }

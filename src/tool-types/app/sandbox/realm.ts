@@ -33,7 +33,7 @@ export class Realm {
   private ending: Ending | undefined;
 
   constructor(
-    engine: Engine,
+    private readonly engine: Engine,
     private readonly send: (message: FromSandbox) => void,
     private readonly end: (ending: Ending) => void,
   ) {
@@ -67,7 +67,8 @@ export class Realm {
 
   dispose(): void {
     for (const timer of this.timers.values()) clearTimeout(timer);
-    this.scope.dispose();
+    // The bindings leak a context when memory grows during a promise job, and freeing the runtime then aborts.
+    if (!this.engine.hasGrown()) this.scope.dispose();
   }
 
   /** Calls the guest, which takes over the handles, and runs the app until it ends or has to wait. */
