@@ -21,7 +21,9 @@ export const Model = named(
     ),
     secret: Type.Optional(resourceName({ description: 'The secret that holds the API key.' })),
     max_tokens: Type.Optional(Type.Integer({ minimum: 1, maximum: 1e6, description: 'Of one reply.' })),
-    temperature: Type.Optional(Type.Number({ minimum: 0, maximum: 2 })),
+    temperature: Type.Optional(
+      Type.Number({ minimum: 0, maximum: 2, description: 'For `openai-compatible`.' }),
+    ),
     context_tokens: Type.Optional(
       Type.Integer({
         minimum: 1024,

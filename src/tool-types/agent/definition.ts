@@ -1,5 +1,6 @@
 import type { AgentInput } from '../../contract/agents.js';
 import type { Selector } from '../../contract/policy.js';
+import { invalidField } from '../../contract/problem.js';
 import type { PublishedVersion } from '../../contract/published.js';
 import type { Database } from '../../db/database.js';
 import { normalizeRules } from '../../policy/rules.js';
@@ -21,6 +22,9 @@ export function agentShelf(db: Database): Shelf<AgentDefinition> {
 /** Checks an agent that is being published, and gives it as it is stored. It throws a `Problem`. */
 export async function checkAgent(input: AgentInput, vocabulary: Vocabulary): Promise<AgentDefinition> {
   checkBaseUrl(input.model.base_url, '/model/base_url');
+  if (input.model.provider === 'anthropic' && input.model.temperature !== undefined) {
+    throw invalidField('/model/temperature', "Anthropic's API takes no temperature. Leave it out.");
+  }
   await checkInputSchema(input.input_schema, '/input_schema');
   await checkOutputSchema(input.output_schema, '/output_schema');
   return {

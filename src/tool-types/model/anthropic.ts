@@ -23,7 +23,11 @@ export const anthropic: Dialect = {
   format: 'anthropic',
   service: 'anthropic',
   path: '/v1/messages',
-  headers: (key) => ({ 'anthropic-version': '2023-06-01', ...(key && { 'x-api-key': key }) }),
+  // Anthropic's SDK sends the key as a bearer token. Gateways made for its earlier API look in `x-api-key`.
+  headers: (key) => ({
+    'anthropic-version': '2026-10-21',
+    ...(key && { authorization: `Bearer ${key}`, 'x-api-key': key }),
+  }),
 
   write: (model, { system, turns, tools }) => ({
     model: model.name,
@@ -31,7 +35,6 @@ export const anthropic: Dialect = {
     system: system || undefined,
     messages: writeMessages(turns),
     tools: tools.length > 0 ? tools : undefined,
-    temperature: model.temperature,
   }),
 
   read(body) {
