@@ -53,6 +53,13 @@ async function timeOut(engine: Engine, call: CallRow): Promise<void> {
     await end(engine, call, 'failed', callError('timeout', 'Nobody answered in time.'));
   } else if (call.sent) {
     await endInDoubt(engine, call, callError('timeout', "No result came within the tool's result_timeout."));
+  } else if (call.answerer === null) {
+    await end(
+      engine,
+      call,
+      'failed',
+      callError('timeout', "The call's turn did not come in time, so it did not run."),
+    );
   } else {
     const message = `The runner ${call.runner} did not take the call in time, so it did not run. It may be offline.`;
     await end(engine, call, 'failed', callError('timeout', message));
@@ -60,7 +67,9 @@ async function timeOut(engine: Engine, call: CallRow): Promise<void> {
 }
 
 async function mayTryAgain(engine: Engine, call: CallRow): Promise<boolean> {
-  return call.repeatable && call.tries < (await toolOf(engine, call)).max_attempts;
+  // A step that resumes from saved state only looks after work that an earlier step began.
+  const resumed = call.status === 'running' && call.state !== null;
+  return (call.repeatable || resumed) && call.tries < (await toolOf(engine, call)).max_attempts;
 }
 
 async function endInDoubt(engine: Engine, call: CallRow, error: CallError): Promise<void> {

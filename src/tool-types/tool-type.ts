@@ -71,7 +71,7 @@ export interface FrozenCall<Config = unknown> {
 export interface Step<Config = unknown> {
   call: FrozenCall<Config>;
   tenant: Tenant;
-  /** What the last wait saved; undefined in the first step. */
+  /** What was last saved; undefined at first. A step that is given state must be safe to run again. */
   state: JsonValue | undefined;
   attempt: number;
   /** The tool's `timeout`. The type ends its own work by then, and says whether anything was sent. */
@@ -133,6 +133,8 @@ export interface Wait {
   children?: Children;
   /** Ids of calls that `Host.spawn` started. */
   watch?: string[];
+  /** The call has done nothing yet, and only waits for its turn. Ending it leaves nothing in doubt. */
+  unsent?: boolean;
   answerer?: Extract<Answerer, 'callback' | 'person'>;
   usage?: Usage;
 }

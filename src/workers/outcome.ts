@@ -68,6 +68,7 @@ async function saveWait(engine: Engine, call: CallRow, wait: Wait, ran: Ran): Pr
     answerer: wait.answerer ?? null,
     awaits: wait.watch ?? [],
     has_children: false,
+    sent: !wait.unsent,
     wake_in: wait.children?.calls.length === 0 ? 0 : wake_in,
     result_timeout: ran.resultTimeout,
   };

@@ -1,3 +1,4 @@
+import type { Client } from './client.js';
 import type { TestTenant } from './tenant.js';
 
 type Fields = Record<string, unknown>;
@@ -23,5 +24,7 @@ export async function agentTool(tenant: TestTenant, name: string, agent: Fields,
   return tenant.tool(name, { type: 'agent', agent: { ref: `test/${name}@latest` }, ...definition });
 }
 
-/** For `Client.call`: wait until the call is final, through any `awaiting_result` between its steps. */
-export const TO_THE_END = { until: '' };
+/** Makes a call and gives it once it is final, through any `awaiting_result` between its steps. */
+export function finished(client: Client, tool: string, args: unknown = {}, fields: Fields = {}) {
+  return client.call(tool, args, { ...fields, until: '' });
+}

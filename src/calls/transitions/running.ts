@@ -36,6 +36,7 @@ export interface Retry extends Move {
   lease: number;
   delay: number;
   sent: boolean;
+  state?: string | null;
   usage?: string | null;
   /** Set by the rescuer, which must lose to a renewal. */
   if_overdue?: boolean;
@@ -43,10 +44,10 @@ export interface Retry extends Move {
 
 export const RETRY = defineTransition<Retry>({
   name: 'retry_calls',
-  input: 'lease int, delay float8, sent boolean, usage text, if_overdue boolean',
+  input: 'lease int, delay float8, sent boolean, state text, usage text, if_overdue boolean',
   guard: `${LEASE_HELD} AND (i.if_overdue IS NOT TRUE OR c.due_at <= ${NOW})`,
   set: `status = 'queued', due_at = ${after('i.delay')}, dispatched_at = NULL, sent = c.sent OR i.sent,
-    usage = coalesce(i.usage, c.usage)`,
+    state = coalesce(i.state, c.state), usage = coalesce(i.usage, c.usage)`,
 });
 
 export interface BeginWait extends Move {
@@ -56,6 +57,7 @@ export interface BeginWait extends Move {
   answerer: Answerer | null;
   awaits: string[];
   has_children: boolean;
+  sent: boolean;
   wake_in: number | null;
   /** Null while the call waits for its children, whose own deadlines then apply. */
   result_timeout: number | null;
@@ -68,9 +70,9 @@ const DEADLINE = `CASE WHEN i.result_timeout IS NOT NULL
 export const WAIT = defineTransition<BeginWait>({
   name: 'begin_waits',
   input: `lease int, state text, usage text, answerer text, awaits text[], has_children boolean, wake_in float8,
-    result_timeout float8`,
+    result_timeout float8, sent boolean`,
   guard: LEASE_HELD,
-  set: `status = 'awaiting_result', dispatched_at = NULL, tries = 0, sent = true, state = i.state,
+  set: `status = 'awaiting_result', dispatched_at = NULL, tries = 0, sent = c.sent OR i.sent, state = i.state,
     usage = coalesce(i.usage, c.usage), answerer = i.answerer, awaits = i.awaits,
     has_children = c.has_children OR i.has_children, result_deadline = ${DEADLINE},
     due_at = least(${after('i.wake_in')}, ${DEADLINE})`,

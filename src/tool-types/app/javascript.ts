@@ -44,7 +44,8 @@ export async function runJavaScript(
     },
     FREE_WAIT_MS + Math.min(LONGEST_PAID_WAIT_MS, timeoutMs / 10),
   );
-  if (!ending) return { kind: 'wait', wakeAt: new Date(Date.now() + ASK_AGAIN_MS * (1 + Math.random())) };
+  if (!ending)
+    return { kind: 'wait', unsent: true, wakeAt: new Date(Date.now() + ASK_AGAIN_MS * (1 + Math.random())) };
   await services.close();
   return { ...outcomeOf(ending, services.traces, timeoutMs), usage: services.usage };
 }
