@@ -57,6 +57,8 @@ export function hostFor(engine: Engine, tenant: Tenant, call: CallRow): Host {
       return allShown((await findCalls(engine, { where, orderBy: { id: 'desc' }, take: 200 })).reverse());
     },
 
+    isSpawned: async (id) => Boolean((await related(id))?.spawned_by),
+
     async cancel(id) {
       const other = await related(id);
       return shown(other && (await cancel(engine, other, call.subject)));

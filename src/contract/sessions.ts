@@ -57,6 +57,7 @@ export const SessionStateView = named(
     memory: anyObject(),
     plan: anyJson({ description: 'Null until a plan is made.' }),
     todos: Type.Array(anyJson()),
+    skills: anyObject({ description: 'The skills that the session has written, by name.' }),
     apps: anyObject({ description: "Each app's and each runner's values." }),
   }),
 );

@@ -19,6 +19,7 @@ import { sampleRoute } from './sample.js';
 import { secretRoutes } from './secrets.js';
 import { sessionRoutes } from './sessions.js';
 import { settingsRoutes } from './settings.js';
+import { skillRoutes } from './skills.js';
 import { tenantRoutes } from './tenants.js';
 import { tokenRoutes } from './tokens.js';
 import { toolImportRoutes } from './tool-imports.js';
@@ -73,6 +74,7 @@ export const ROUTE_GROUPS: RouteGroup[] = [
     description: 'The signed chain of events, retention and erasure.',
     routes: [...auditRoutes, ...settingsRoutes],
   },
+  { tag: 'Skills', description: 'Written instructions that agents can invoke.', routes: skillRoutes },
   {
     tag: 'Access',
     description: 'Keys, tokens and secrets.',

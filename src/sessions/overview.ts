@@ -7,6 +7,7 @@ import { ACTIVATED_TOOLS } from './activated-tools.js';
 export const MEMORY = 'memory';
 export const PLAN = 'plan';
 export const TODOS = 'todos';
+export const SKILLS = 'skills';
 export const WHOLE = 'current';
 
 /** Everything that a session holds. */
@@ -26,6 +27,7 @@ export async function sessionOverview(db: Database, session: Rows.Session): Prom
     [MEMORY]: memory = {},
     [PLAN]: plan,
     [TODOS]: todos,
+    [SKILLS]: skills = {},
     ...apps
   } = Object.fromEntries(namespaces);
   return {
@@ -33,6 +35,7 @@ export async function sessionOverview(db: Database, session: Rows.Session): Prom
     memory,
     plan: plan?.[WHOLE] ?? null,
     todos: (todos?.[WHOLE] ?? []) as unknown[],
+    skills,
     apps,
   };
 }

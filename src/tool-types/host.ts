@@ -58,6 +58,8 @@ export interface Host {
   spawn(request: ChildRequest, state?: JsonValue): Promise<Call>;
   /** The calls spawned under the same parent; with no parent, in the same session or by the same subject. */
   spawned(): Promise<Call[]>;
+  /** Whether `spawn` started a call that `readCall` can see. */
+  isSpawned(id: string): Promise<boolean>;
   /** Cancels a call that `readCall` can see, with all beneath it. */
   cancel(id: string): Promise<Call | null>;
   /** Lets the session call these tools without the asks that the running call's reviewers could decide. */

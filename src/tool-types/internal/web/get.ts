@@ -1,0 +1,45 @@
+import { Type } from '@sinclair/typebox';
+import type { FieldError } from '../../../contract/problem.js';
+import { EgressError, type OutboundResponse } from '../../../egress/egress.js';
+import type { Platform } from '../../../tenants/platform.js';
+import { failureOfEgress, failureOfResponse, isSuccess } from '../../http/failures.js';
+import type { Outcome, Step } from '../../tool-type.js';
+
+const MAX_BYTES = 5 * 1024 * 1024;
+
+export const WEB = { category: 'web', risk: 'safe', repeatable: true, idempotent: true } as const;
+
+export const PageUrl = Type.String({ maxLength: 8000, description: 'An http or https URL.' });
+
+export function urlFaults({ url }: { url: string }): FieldError[] {
+  const parsed = URL.canParse(url) ? new URL(url) : undefined;
+  const isPlain = parsed && /^https?:$/.test(parsed.protocol) && !parsed.username && !parsed.password;
+  return isPlain
+    ? []
+    : [
+        {
+          pointer: '/url',
+          detail: 'Expected a URL that starts with http:// or https://, with no credentials.',
+        },
+      ];
+}
+
+/** Fetches through the guarded client, and hands a successful response to `read`. */
+export async function get(
+  step: Step,
+  { egress }: Platform,
+  request: { url: URL; headers: Record<string, string> },
+  read: (response: OutboundResponse, msLeft: number) => Outcome | Promise<Outcome>,
+): Promise<Outcome> {
+  const { timeoutMs, signal, tenant, secrets } = step;
+  const startedAt = performance.now();
+  const limits = { timeoutMs, signal, maxBytes: MAX_BYTES, tenantAllow: tenant.limits.egress_allow };
+  try {
+    const response = await egress.request({ ...request, ...limits, method: 'GET' });
+    if (!isSuccess(response.status)) return failureOfResponse(response, secrets.revealed);
+    return await read(response, Math.max(1, timeoutMs - (performance.now() - startedAt)));
+  } catch (error) {
+    if (error instanceof EgressError) return failureOfEgress(error);
+    throw error;
+  }
+}

@@ -1,0 +1,101 @@
+import { Type } from '@sinclair/typebox';
+import { CallFailure } from '../../../contract/call-error.js';
+import type { WebSearchSettings } from '../../../contract/settings.js';
+import { closed } from '../../../contract/shapes.js';
+import type { OutboundResponse } from '../../../egress/egress.js';
+import { isJsonObject, JsonSyntaxError, type JsonValue, parseJson } from '../../../json/index.js';
+import type { ServiceUrls } from '../../../tenants/platform.js';
+import { readSettings } from '../../../tenants/settings.js';
+import { textOf } from '../../http/reply.js';
+import type { Step } from '../../tool-type.js';
+import { defineBuiltin } from '../builtin.js';
+import { get, WEB } from './get.js';
+import type { SearchResult } from './html-process.js';
+import { readHtml } from './read-html.js';
+
+interface Provider {
+  defaultUrl(urls: ServiceUrls): string;
+  path: string;
+  query?: Record<string, string>;
+  headers: Record<string, string>;
+  read(response: OutboundResponse, step: Step, msLeft: number): SearchResult[] | Promise<SearchResult[]>;
+}
+
+const PROVIDERS: Record<WebSearchSettings['provider'], Provider> = {
+  searxng: {
+    defaultUrl: () => '',
+    path: '/search',
+    query: { format: 'json' },
+    headers: { accept: 'application/json' },
+    read: (response) => jsonResults(response, 'results', 'content'),
+  },
+  jina: {
+    defaultUrl: (urls) => urls.jina,
+    path: '/',
+    headers: { accept: 'application/json', 'x-respond-with': 'no-content' },
+    read: (response) => jsonResults(response, 'data', 'description'),
+  },
+  duckduckgo: {
+    defaultUrl: (urls) => urls.duckDuckGo,
+    path: '/html/',
+    headers: { accept: 'text/html' },
+    read(response, step, msLeft) {
+      // It answers 202, with a challenge, to a client that it takes for a robot.
+      if (response.status === 200) return readHtml(step, response, 'duckduckgo', msLeft);
+      throw new CallFailure('dependency', 'DuckDuckGo is not answering searches from this server just now.', {
+        hint: 'An admin can choose SearXNG or Jina, as web_search in PUT /v1/settings.',
+      });
+    },
+  },
+};
+
+export const webSearch = defineBuiltin({
+  ...WEB,
+  name: 'web_search',
+  description:
+    'Searches the web, and returns the title, URL and a snippet of each result. Read one with read_url.',
+  input: closed({
+    query: Type.String({ minLength: 1, maxLength: 1000 }),
+    limit: Type.Optional(
+      Type.Integer({ minimum: 1, maximum: 30, description: 'How many results. By default 8.' }),
+    ),
+  }),
+  async run(step, platform) {
+    const { query, limit = 8 } = step.args;
+    const settings = (await readSettings(platform.db, step.tenant)).web_search ?? { provider: 'duckduckgo' };
+    const provider = PROVIDERS[settings.provider];
+    const url = new URL(settings.url ?? provider.defaultUrl(platform.serviceUrls));
+    if (!url.pathname.endsWith(provider.path)) url.pathname = url.pathname.replace(/\/$/, '') + provider.path;
+    for (const [name, value] of Object.entries({ q: query, ...provider.query }))
+      url.searchParams.set(name, value);
+    const headers = { ...provider.headers };
+    if (settings.secret) headers.authorization = `Bearer ${await step.secrets.read(settings.secret, url)}`;
+    return get(step, platform, { url, headers }, async (response, msLeft) => ({
+      kind: 'result',
+      value: { results: (await provider.read(response, step, msLeft)).slice(0, limit) },
+    }));
+  },
+});
+
+function jsonResults(response: OutboundResponse, listField: string, snippetField: string): SearchResult[] {
+  const body = parseOrNull(textOf(response));
+  const list = isJsonObject(body) ? body[listField] : undefined;
+  if (!Array.isArray(list)) {
+    throw new CallFailure('dependency', 'The search provider did not answer with a list of results.', {
+      hint: 'An admin should check web_search in the settings. SearXNG needs its json format switched on.',
+    });
+  }
+  const text = (value: JsonValue | undefined): string => (typeof value === 'string' ? value : '');
+  return list
+    .filter((item) => isJsonObject(item))
+    .map((item) => ({ title: text(item.title), url: text(item.url), snippet: text(item[snippetField]) }));
+}
+
+function parseOrNull(text: string): JsonValue {
+  try {
+    return parseJson(text);
+  } catch (error) {
+    if (error instanceof JsonSyntaxError) return null;
+    throw error;
+  }
+}
