@@ -1,0 +1,124 @@
+import { expect, test } from 'vitest';
+import { createTenant, echo, eventually, respond, sharedServer, startTarget } from '../support/index.js';
+import { exportedLines } from './reading.js';
+
+const server = await sharedServer();
+const target = await startTarget(echo);
+
+/** The tables in which any row holds the text. */
+async function tablesHolding(text) {
+  const rows = await server.sql(
+    `SELECT table_name FROM information_schema.tables WHERE table_schema = 'public' AND
+       strpos(query_to_xml(format('SELECT 1 FROM %I t WHERE strpos(t::text, %L) > 0 LIMIT 1', table_name, $1::text),
+         false, true, '')::text, '<row') > 0`,
+    [text],
+  );
+  return rows.map(({ table_name }) => table_name).sort();
+}
+
+test("an erasure removes all that a user's calls held, and leaves the chain as it was", async () => {
+  const t = await createTenant();
+  const mark = `private-${t.id}`;
+  target.on('/fail', respond(400, { mark }));
+  await Promise.all([
+    t.httpTool('note', target, { require_approval: true }),
+    t.httpTool('fail', target),
+    t.httpTool('plain', target),
+    t.tool('pick'),
+  ]);
+  await t.policy({
+    rules: [{ name: 'lookup', tools: ['note'], when: '{"a": true}[args.mark]', effect: 'ask' }],
+  });
+  const ada = { user_id: 'ada', metadata: { mark } };
+  const { body: session } = await t.agent.post('/v1/sessions', { ...ada, context: { mark } }).expect(201);
+  const edited = await t.agent.call(
+    'note',
+    { mark },
+    { ...ada, session_id: session.id, reason: `${mark}\u0000` },
+  );
+  await t.reviewer.approve(edited, { arguments: { mark, more: 1 }, comment: mark });
+  await t.agent.waitFor(edited);
+  await t.reviewer.reject(await t.agent.call('note', { mark }, ada), { reason: mark });
+  await t.agent.call('fail', { mark }, ada);
+  await t.agent.post('/v1/calls', { tool: 'plain', arguments: `{"${mark}`, ...ada }).expect(422);
+  const calls = [{ type: 'tool_use', id: 'use_1', name: 'plain', input: { mark } }];
+  const { body: batch } = await t.agent
+    .post('/v1/batches?wait=30', { format: 'anthropic', calls, ...ada })
+    .expect(201);
+  const open = await t.agent.call('pick', { kept: true }, { user_id: 'ada' });
+  const bobs = await t.agent.call('plain', { kept: true }, { user_id: 'bob' });
+  expect(await tablesHolding(mark)).toEqual(['batches', 'calls', 'sessions']);
+  const hashesOf = (lines) => lines.map((line) => JSON.parse(line).hash);
+  const before = hashesOf(await exportedLines(t.admin));
+
+  const { body } = await t.admin.post('/v1/erasures', { user_id: 'ada' }).expect(201);
+
+  expect(body).toMatchObject({ calls: 5, batches: 1, sessions: 1, skipped_calls: 1 });
+  expect(await tablesHolding(mark)).toEqual([]);
+  expect(await t.reviewer.read(`/v1/approvals/${edited.id}`)).toMatchObject({
+    status: 'approved',
+    votes: [{ subject: 'reviewer', decision: 'approve' }],
+    call: { status: 'completed', result: null, erased_at: expect.any(String) },
+  });
+  expect((await t.agent.read(`/v1/batches/${batch.id}`)).status).toBe('final');
+  for (const { id } of [open, bobs])
+    expect((await t.agent.read(`/v1/calls/${id}`)).arguments).toEqual({ kept: true });
+  await t.agent.post('/v1/calls', { tool: 'plain', session_id: session.id }).expect(404);
+  expect(hashesOf(await exportedLines(t.admin)).slice(0, before.length)).toEqual(before);
+  expect(await t.admin.read('/v1/audit/verify')).toMatchObject({ ok: true });
+  expect((await t.admin.post('/v1/erasures', { user_id: 'ada' })).body).toMatchObject({
+    calls: 0,
+    batches: 0,
+    sessions: 0,
+  });
+});
+
+test('an erased result is not served from the cache', async () => {
+  const t = await createTenant();
+  await t.httpTool('lookup', target, { idempotent: true, cache_ttl: 600 });
+  await t.agent.call('lookup', {}, { user_id: 'ada' });
+  expect((await t.agent.call('lookup', {}, { user_id: 'ada' })).cached).toBe(true);
+  await t.admin.post('/v1/erasures', { user_id: 'ada' }).expect(201);
+  expect(await t.agent.call('lookup', {}, { user_id: 'ada' })).toMatchObject({
+    cached: false,
+    status: 'completed',
+  });
+});
+
+test('retention is off until it is set, and then erases calls once they have ended', async () => {
+  const [t, neighbour] = await Promise.all([createTenant(), createTenant()]);
+  await Promise.all([t.httpTool('plain', target), t.tool('pick'), neighbour.httpTool('plain', target)]);
+  const open = await t.agent.call('pick', { n: 1 });
+  const [done, neighbours] = await Promise.all(
+    [t, neighbour].map(({ agent }) => agent.call('plain', { n: 1 })),
+  );
+  const erasedAt = async (tenant, call) => (await tenant.agent.read(`/v1/calls/${call.id}`)).erased_at;
+  expect(await t.admin.read('/v1/settings')).toMatchObject({ retention_days: null, version: 0 });
+
+  await t.admin.put('/v1/settings', { retention_days: 1e-6 }).expect(200);
+  await eventually(async () => expect(await erasedAt(t, done)).not.toBeNull());
+  expect([await erasedAt(t, open), await erasedAt(neighbour, neighbours)]).toEqual([null, null]);
+  await t.agent.post(`/v1/calls/${open.id}/result`, { result: 1 }).expect(200);
+  await eventually(async () => expect(await erasedAt(t, open)).not.toBeNull());
+  expect(await t.admin.read('/v1/audit/verify')).toMatchObject({ ok: true });
+});
+
+test('settings can be read and put back, and faulty ones are refused', async () => {
+  const t = await createTenant();
+  const wanted = { retention_days: 90, web_search: { provider: 'searxng', url: target.url } };
+  const { body } = await t.admin.put('/v1/settings', wanted).expect(200);
+  expect(body).toMatchObject({ ...wanted, version: 1 });
+  expect((await t.admin.put('/v1/settings', await t.admin.read('/v1/settings'))).body).toEqual(body);
+  await t.admin.put('/v1/settings', {}).set('if-match', '"7"').expect(412);
+  for (const web_search of [
+    { provider: 'searxng' },
+    { provider: 'jina', url: 'file:///x' },
+    { provider: 'bing' },
+  ]) {
+    await t.admin.put('/v1/settings', { web_search }).expect(422);
+  }
+  expect((await t.admin.put('/v1/settings', {})).body).toMatchObject({
+    retention_days: null,
+    web_search: null,
+  });
+});

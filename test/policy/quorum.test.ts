@@ -1,0 +1,193 @@
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { createTenant, sharedServer, startTarget } from '../support/index.js';
+
+const target = await startTarget();
+const ask = (name, approval = {}, when = undefined) => ({ name, effect: 'ask', approval, when });
+const reviewerOf = (t, subject, ...groups) => t.key({ role: 'reviewer', subject, groups });
+const vote = (reviewer, call, body = {}) => reviewer.post(`/v1/approvals/${call.id}/approve`, body);
+
+async function gated(policy, tool = {}) {
+  const t = await createTenant();
+  await t.httpTool('pay', target, tool);
+  await t.policy(policy);
+  return t;
+}
+
+describe('quorum', () => {
+  test("every asking layer's quorum and groups must be met, and the shortest expiry holds", async () => {
+    const t = await gated({ rules: [ask('two', { quorum: 2, groups: ['finance'] })] });
+    const agent = await t.key({
+      role: 'agent',
+      subject: 'bot',
+      rules: [ask('legal', { groups: ['legal'], expires_in: 100 })],
+    });
+    const [ada, adaAgain, bob, cy] = await Promise.all([
+      reviewerOf(t, 'ada', 'finance'),
+      reviewerOf(t, 'ada', 'finance'),
+      reviewerOf(t, 'bob', 'finance'),
+      reviewerOf(t, 'cy', 'legal'),
+    ]);
+    const held = await agent.call('pay');
+
+    await vote(t.reviewer, held).expect(403);
+    await t.reviewer.post(`/v1/approvals/${held.id}/reject`).expect(403);
+    await ada.approve(held);
+    expect((await adaAgain.approve(held)).votes).toHaveLength(1);
+    const waiting = await cy.approve(held);
+    expect(waiting.status).toBe('pending');
+    expect(Date.parse(waiting.expires_at) - Date.parse(held.created_at)).toBeLessThan(101_000);
+    expect((await bob.approve(held)).status).toBe('approved');
+    expect((await agent.waitFor(held)).status).toBe('completed');
+  });
+
+  test('neither the subject that asked nor its user may approve, unless the tenant allows it', async () => {
+    const t = await gated({ preset: 'paranoid' });
+    const held = await t.admin.call('pay', {}, { user_id: 'reviewer' });
+    for (const self of [t.admin, t.reviewer])
+      expect((await vote(self, held).expect(403)).body.code).toBe('self_approval');
+    await t.policy({ preset: 'paranoid', approval: { allow_self: true } });
+    expect((await t.admin.approve(await t.admin.call('pay'))).status).toBe('approved');
+  });
+
+  test('an edit into a stricter rule needs the quorum of that rule', async () => {
+    const t = await gated({ rules: [ask('big', { quorum: 2 }, 'args.n > 10'), ask('any')] });
+    const held = await t.agent.call('pay', { n: 1 });
+    expect(await t.reviewer.approve(held, { arguments: { n: 11 } })).toMatchObject({
+      status: 'pending',
+      required: { quorum: 2 },
+    });
+  });
+
+  test('deciding many gives each its own outcome', async () => {
+    const t = await gated({ rules: [ask('big', { quorum: 2 }, 'args.n > 10'), ask('any')] });
+    const calls = await Promise.all([1, 11, 2].map((n) => t.agent.call('pay', { n })));
+    await t.reviewer.reject(calls[2]);
+    const ids = [...calls.map(({ id }) => id), 'call_unknown'];
+    const { body } = await t.reviewer.post('/v1/approvals/decide', { ids, decision: 'approve' }).expect(200);
+    expect(body.data.map(({ status, error }) => error?.status ?? status)).toEqual([
+      'approved',
+      'pending',
+      409,
+      404,
+    ]);
+  });
+
+  test('no order of votes, edits, cancellation and expiry runs a call without its quorum on those very arguments', async () => {
+    const server = await sharedServer();
+    const t = await gated({ rules: [ask('big', { quorum: 3 }, 'args.n >= 3'), ask('any', { quorum: 2 })] });
+    const reviewers = await Promise.all(['ada', 'bob', 'cy'].map((name) => reviewerOf(t, name)));
+    const who = fc.nat(2);
+    const action = fc.oneof(
+      { weight: 14, arbitrary: fc.record({ kind: fc.constant('vote'), who }) },
+      {
+        weight: 4,
+        arbitrary: fc.record({ kind: fc.constant('edit'), who, n: fc.integer({ min: 1, max: 4 }) }),
+      },
+      { weight: 1, arbitrary: fc.record({ kind: fc.constantFrom('reject', 'cancel', 'expire'), who }) },
+    );
+    // The actions of one round race each other.
+    const scenarios = fc.sample(
+      fc.array(fc.array(action, { minLength: 1, maxLength: 3 }), { minLength: 2, maxLength: 4 }),
+      { seed: 11, numRuns: 40 },
+    );
+
+    async function play(rounds, scenario) {
+      const held = await t.agent.call('pay', { scenario, n: 0 });
+      const path = `/v1/approvals/${held.id}`;
+      const approversOf = Array.from({ length: 5 }, () => new Set());
+      let stoppedWhileHeld = false;
+      async function act({ kind, who, n }, seen) {
+        if (kind === 'cancel') return t.agent.post(`/v1/calls/${held.id}/cancel`);
+        if (kind === 'expire') {
+          const expire =
+            "UPDATE calls SET due_at = now(), approval_expires_at = now() WHERE id = $1 AND status = 'pending_approval' RETURNING id";
+          if ((await server.sql(expire, [held.id])).length > 0) stoppedWhileHeld = true;
+          return;
+        }
+        const edit = kind === 'edit' ? { arguments: { scenario, n } } : {};
+        const { status } = await (kind === 'reject'
+          ? reviewers[who].post(`${path}/reject`)
+          : vote(reviewers[who], held, { arguments_hash: seen.arguments_hash, ...edit }));
+        expect([200, 409]).toContain(status);
+        if (status !== 200) return;
+        if (kind === 'reject') stoppedWhileHeld = true;
+        else approversOf[n ?? seen.call.arguments.n].add(who);
+      }
+      for (const round of rounds) {
+        const seen = await t.reviewer.read(path);
+        await Promise.all(round.map((step) => act(step, seen)));
+      }
+      const approval = await t.reviewer.read(path);
+      if (approval.status === 'approved') await t.agent.waitFor(held);
+      const sent = target.requests
+        .filter(({ json }) => json?.scenario === scenario)
+        .map(({ json }) => json.n);
+      expect(sent.length).toBeLessThanOrEqual(approval.status === 'approved' && !stoppedWhileHeld ? 1 : 0);
+      for (const n of sent)
+        expect(approversOf[n].size, JSON.stringify(rounds)).toBeGreaterThanOrEqual(n >= 3 ? 3 : 2);
+      return sent;
+    }
+
+    const ran = (await Promise.all(scenarios.map(play))).flat();
+    expect(ran.length).toBeGreaterThan(8);
+    expect(ran.length).toBeLessThan(scenarios.length);
+  });
+});
+
+describe('grants', () => {
+  const remember = (scope, match) => ({ remember: { scope, match, expires_in: 600 } });
+
+  test('cover their own holder, and only the version that was approved', async () => {
+    const t = await gated({}, { require_approval: true, risk: 'dangerous' });
+    const status = async (args, user_id) => (await t.agent.call('pay', args, { user_id })).status;
+    await t.reviewer.approve(
+      await t.agent.call('pay', { n: 1 }, { user_id: 'ada' }),
+      remember('user', 'tool'),
+    );
+    expect([await status({ n: 2 }, 'ada'), await status({ n: 1 }, 'bob'), await status({ n: 1 })]).toEqual([
+      'completed',
+      'pending_approval',
+      'pending_approval',
+    ]);
+    await t.httpTool('pay', target, { require_approval: true, risk: 'dangerous', timeout: 5 });
+    expect(await status({ n: 1 }, 'ada')).toBe('pending_approval');
+  });
+
+  test('that are exact cover arguments in any key order, and no other context or user', async () => {
+    const t = await gated({ preset: 'paranoid' });
+    const same = { context: { shop: 1 }, user_id: 'ada' };
+    await t.reviewer.approve(await t.agent.call('pay', { a: 1, b: 2 }, same), remember('subject', 'exact'));
+    const variants = [same, { ...same, context: { shop: 2 } }, { ...same, user_id: 'bob' }];
+    const calls = await Promise.all(variants.map((fields) => t.agent.call('pay', { b: 2, a: 1 }, fields)));
+    expect(calls.map(({ status }) => status)).toEqual(['completed', 'pending_approval', 'pending_approval']);
+  });
+
+  test("lift only their own ask: not another rule's, a quorum above 1, a rule's error or a deny", async () => {
+    const rules = [
+      { name: 'never', when: 'has(args.never)', effect: 'deny' },
+      ask('two', { quorum: 2 }, 'args.n > 100'),
+      ask('big', {}, 'args.n > 10'),
+      ask('any'),
+    ];
+    const t = await gated({ rules });
+    await t.reviewer.approve(await t.agent.call('pay', { n: 1 }), remember('subject', 'tool'));
+    const calls = await Promise.all(
+      [{ n: 2 }, { n: 11 }, { n: 101 }, {}, { n: 1, never: 1 }].map((args) => t.agent.call('pay', args)),
+    );
+    expect(calls.map(({ status }) => status)).toEqual([
+      'completed',
+      ...Array(3).fill('pending_approval'),
+      'denied',
+    ]);
+    const second = await reviewerOf(t, 'second');
+    for (const call of calls.slice(2, 4)) {
+      for (const reviewer of [t.reviewer, second]) await vote(reviewer, call, remember('subject', 'tool'));
+      expect((await t.agent.waitFor(call)).status).toBe('completed');
+      expect((await t.agent.call('pay', call.arguments)).status).toBe('pending_approval');
+    }
+
+    await t.policy({ rules: [ask('any', { quorum: 2 })] });
+    expect((await t.agent.call('pay', { n: 1 })).status).toBe('pending_approval');
+  });
+});
