@@ -47,8 +47,9 @@ export function buildRequest(call: Call, secret: (name: string) => string): Http
   return { method, url, headers, body: bodyOf(call, fields.body, bodyTakesRest) };
 }
 
-/** Most servers take the last of two values, so an argument may not repeat a name that the config sets. */
+/** Most servers take the last of two values, so an argument may not repeat a name that is set already. */
 function pairsOf(fields: Field[], taken: Set<string | undefined>, room: Room): Pair[] {
+  const claim = claims();
   return fields.flatMap(({ argument, name, value, writing }) => {
     const pairs = writePairs(
       name,
@@ -57,6 +58,7 @@ function pairsOf(fields: Field[], taken: Set<string | undefined>, room: Room): P
       room.for(writing.allow_reserved ? escapeUrlKeepingReserved : escapeUrl),
     );
     for (const [written] of pairs) {
+      claim(decodeURIComponent(written), argument);
       const key = decodeURIComponent(written).toLowerCase();
       if (taken.has(key) || taken.has(key.split('[', 1)[0])) {
         throw new UnfitArgument(argument, `The tool sets "${key}" itself, so no argument can.`);
@@ -81,7 +83,8 @@ function bodyOf(call: Call, fields: Field[], sentWhenEmpty: boolean): RequestBod
   const { config } = call;
   const argument = config.body_argument;
   if (argument === undefined) {
-    checkDistinct(fields);
+    const claim = claims();
+    for (const field of fields) claim(field.name, field.argument);
     return fields.length > 0 || sentWhenEmpty ? bodyOfFields(config, fields, call.id) : undefined;
   }
   const value = getOwn(call.arguments, argument);
@@ -98,14 +101,14 @@ function bodyOf(call: Call, fields: Field[], sentWhenEmpty: boolean): RequestBod
   return bodyOfFields(config, members, call.id);
 }
 
-/** An undeclared argument must not stand in for one that was renamed, validated and perhaps fixed. */
-function checkDistinct(fields: Field[]): void {
-  const seen = new Map<string, string>();
-  for (const { argument, name } of fields) {
-    const other = seen.get(name);
-    if (other !== undefined) {
-      throw new UnfitArgument(argument, `"${argument}" and "${other}" would both be sent as "${name}".`);
+/** Gives each name to one argument, so that none can stand in for another that was validated or fixed. */
+function claims(): (name: string, argument: string) => void {
+  const owners = new Map<string, string>();
+  return (name, argument) => {
+    const owner = owners.get(name) ?? argument;
+    if (owner !== argument) {
+      throw new UnfitArgument(argument, `"${argument}" and "${owner}" would both be sent as "${name}".`);
     }
-    seen.set(name, argument);
-  }
+    owners.set(name, argument);
+  };
 }

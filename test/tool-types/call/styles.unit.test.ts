@@ -68,3 +68,13 @@ test.each([{ method: 'GET' }, { body: 'form' }, { body: 'multipart' }])(
     expect(() => buildRequest(call, () => '')).toThrow('too many or too long');
   },
 );
+
+test.each([
+  ['GET', { filter: { in: 'query', style: 'form' } }, { customer: 'own', filter: { customer: 'other' } }],
+  ['POST', { own: { in: 'body', name: 'customer' } }, { own: 'own', customer: 'other' }],
+])('in a %s, one argument cannot be sent under the name of another', (method, parameters, args) => {
+  const config = { url: 'http://127.0.0.1/', method, parameters };
+  expect(() => buildRequest({ id: 'call_1', config, arguments: args, context: {} }, () => '')).toThrow(
+    'would both be sent as "customer"',
+  );
+});
