@@ -52,7 +52,7 @@ paths:
     ['https://example.com/openapi.json', 'as "url"'],
     ['swagger: "1.2"', 'not supported'],
     [['a0: &a0 x', ...bomb].join('\n'), 'alias'],
-    ['openapi: 3.0.0\nloop: &loop {again: *loop}', 'nested'],
+    ['openapi: 3.0.0\nloop: &loop {again: *loop}', 'circular'],
   ])('%j is refused', (text, cause) => {
     expect(() => convertDocument(text, {})).toThrow(cause);
   });
