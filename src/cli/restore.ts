@@ -3,6 +3,9 @@ import { join } from 'node:path';
 import type { Readable } from 'node:stream';
 import type { Command } from 'commander';
 import type pg from 'pg';
+import { pino } from 'pino';
+import { doubtRestoredCalls } from '../calls/after-restore.js';
+import { Database } from '../db/database.js';
 import { checkLedger, migrate, requireUtf8 } from '../db/migrate.js';
 import { type BackupHeader, loadDump, openBackup } from './maintenance/backup-file.js';
 import { opens, withDatabase } from './maintenance/database.js';
@@ -15,21 +18,42 @@ export function define(command: Command): void {
       'Restore a backup into a new data folder, or into the empty database that DATABASE_URL names.',
     )
     .argument('<file>', 'the backup, or - for standard input')
-    .action(async (file: string) => {
-      const settings = readSettings(process.env);
-      const { header, dump } = await openBackup(inputFrom(file));
-      await checkLedger(header.ledger);
-      requireMasterKey(settings, header);
-      await withDatabase(settings, { alone: true }, async (database) => {
-        await requireUtf8(database.client);
-        await requireEmpty(database.client, settings);
-        await loadDump(dump, database);
-        if (settings.databaseUrl === undefined) putBackKeys(settings.dataDir, header);
-        await migrate(database.url);
-        await database.client.query('ANALYZE');
-      });
-      console.error(`Restored the backup of ${header.created_at}.`);
-    });
+    .option('--resume', 'let open calls carry on: only if the server has not run since the backup')
+    .action((file: string, { resume = false }: { resume?: boolean }) =>
+      restore(readSettings(process.env), inputFrom(file), resume),
+    );
+}
+
+async function restore(settings: Settings, input: Readable, resume: boolean): Promise<void> {
+  const { header, dump } = await openBackup(input);
+  await checkLedger(header.ledger);
+  requireMasterKey(settings, header);
+  await withDatabase(settings, { alone: true }, async (database) => {
+    await requireUtf8(database.client);
+    await requireEmpty(database.client, settings);
+    await loadDump(dump, database);
+    if (settings.databaseUrl === undefined) putBackKeys(settings.dataDir, header);
+    await migrate(database.url);
+    await database.client.query('ANALYZE');
+    if (!resume) await doubtOpenCalls(database.url);
+  });
+  console.error(`Restored the backup of ${header.created_at}.`);
+}
+
+async function doubtOpenCalls(url: string): Promise<void> {
+  const db = new Database(url, pino({ level: 'silent' }));
+  try {
+    const ended = await doubtRestoredCalls(db);
+    const held = await db.prisma.call.count({ where: { status: 'pending_approval' } });
+    if (ended + held === 0) return;
+    console.error(
+      'Calls that were open at the backup may have run since.\n' +
+        `  Ended as outcome_unknown: ${ended}. A reviewer resolves these.\n` +
+        `  Still held: ${held}. Before approving one, check that it has not run.`,
+    );
+  } finally {
+    await db.close();
+  }
 }
 
 function inputFrom(file: string): Readable {
