@@ -7,7 +7,7 @@ const SETTINGS = { max_connections: 500, shared_buffers: '64MB', autovacuum_napt
 /** A real PostgreSQL of the test's own, started the way `toolbooth serve` starts its embedded one. */
 export class PostgresServer {
   url = '';
-  private running?: { stop(): Promise<void> };
+  private running?: { pid: number; ended: Promise<void>; stop(): Promise<void> };
 
   constructor(private readonly dataDir: string) {}
 
@@ -23,6 +23,13 @@ export class PostgresServer {
     const { running } = this;
     this.running = undefined;
     await running?.stop();
+  }
+
+  /** Ends it with no checkpoint, so that its next start must replay the write-ahead log. */
+  async crash(): Promise<void> {
+    if (this.running) process.kill(this.running.pid, 'SIGQUIT');
+    await this.running?.ended;
+    await this.stop();
   }
 }
 

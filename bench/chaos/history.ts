@@ -1,0 +1,57 @@
+// The three witnesses that the checker compares: the clients, the database and the target.
+
+export const KINDS = ['charge', 'lookup', 'approve', 'edit', 'reject', 'webhook', 'client', 'agent'] as const;
+export type Kind = (typeof KINDS)[number];
+
+export interface Arguments {
+  /** Unique to an errand, so that any request or row can be traced back to it. */
+  ticket: string;
+  cents: number;
+}
+
+/** One call as its client saw it. Times are milliseconds on the clock of the chaos run. */
+export interface Errand {
+  kind: Kind;
+  /** What may reach the target: the arguments as sent, or as the reviewer edited them. */
+  arguments: Arguments;
+  startedAt: number;
+  /** When a reviewer first sent an approval. */
+  approvedAt?: number;
+  endedAt?: number;
+  callId?: string;
+  status?: string;
+  /** Why the client gave up. */
+  trouble?: string;
+}
+
+export interface StoredCall {
+  id: string;
+  parent_id: string | null;
+  ticket: string;
+  status: string;
+  result: string | null;
+  /** Whether the audit chain has an event for its status. */
+  audited: boolean;
+}
+
+/** One request that reached the target. */
+export interface Delivery {
+  arguments: Arguments;
+  at: number;
+}
+
+export interface FaultRecord {
+  name: string;
+  from: number;
+  to: number;
+  /** Whether it could catch a worker between sending and saving. No other fault may keep a call from completing. */
+  interruptsWork: boolean;
+}
+
+export interface History {
+  errands: Errand[];
+  calls: StoredCall[];
+  deliveries: Delivery[];
+  faults: FaultRecord[];
+  audit: { ok: boolean; unsealed: number };
+}

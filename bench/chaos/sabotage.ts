@@ -1,0 +1,20 @@
+// Guards broken on purpose, to show that the checker can fail. Each is a trigger in the run's own database,
+// so the product carries no switch that weakens it.
+
+function trigger(moment: string, change: string): string {
+  return `
+    CREATE FUNCTION sabotage() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN ${change}; RETURN NEW; END $$;
+    CREATE TRIGGER sabotage BEFORE ${moment} EXECUTE FUNCTION sabotage()`;
+}
+
+/** By the rule that each should break. */
+export const SABOTAGE = {
+  // The rescuer takes every call for idempotent.
+  'second-send': trigger('INSERT ON calls FOR EACH ROW', 'NEW.repeatable := true'),
+  // A reviewer's edit is dropped.
+  arguments: trigger('UPDATE ON calls FOR EACH ROW', 'NEW.arguments := OLD.arguments'),
+  // Events are altered after they are hashed.
+  audit: trigger('INSERT ON events FOR EACH ROW', `NEW.actor := 'someone else'`),
+};
+
+export type Sabotage = keyof typeof SABOTAGE;
