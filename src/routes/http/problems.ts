@@ -1,3 +1,5 @@
+import type { IncomingMessage } from 'node:http';
+import { finished } from 'node:stream';
 import { type Static, Type } from '@sinclair/typebox';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { CallFailure } from '../../contract/call-error.js';
@@ -23,6 +25,8 @@ export const ProblemDocument = named(
   ),
 );
 
+const DISCARD_BODY_MS = 5000;
+
 /** The one place where an error becomes an answer. */
 export function sendProblem(error: unknown, request: FastifyRequest, reply: FastifyReply): void {
   const { code, status, message, extras } = problemFor(error, request);
@@ -37,10 +41,15 @@ export function sendProblem(error: unknown, request: FastifyRequest, reply: Fast
   };
   if (status === 429 || status === 503) reply.header('retry-after', extras.retryAfter ?? 1);
   if (status === 401 && !reply.hasHeader('www-authenticate')) reply.header('www-authenticate', 'Bearer');
-  reply
-    .code(status)
-    .type('application/problem+json')
-    .send(Buffer.from(stringifyJson(document)));
+  reply.code(status).type('application/problem+json');
+  afterBody(request.raw, () => reply.send(Buffer.from(stringifyJson(document))));
+}
+
+/** Closing a connection on a client that is still sending gives it a broken pipe in place of the answer. */
+function afterBody(request: IncomingMessage, answer: () => void): void {
+  const { 'content-length': length = '0', 'transfer-encoding': encoding } = request.headers;
+  if (request.complete || (length === '0' && !encoding)) answer();
+  else finished(request.resume(), { signal: AbortSignal.timeout(DISCARD_BODY_MS) }, answer);
 }
 
 function problemFor(error: unknown, request: FastifyRequest): Problem {
