@@ -22,8 +22,3 @@ export interface LocalTool {
   origin: string;
   run(args: Record<string, unknown>, context: ToolContext): Promise<unknown>;
 }
-
-/** Thrown when nobody can tell whether a tool did its work. The call gets no answer, so its claim lapses. */
-export class OutcomeUnknown extends Error {
-  override readonly name = 'OutcomeUnknown';
-}

@@ -1,12 +1,11 @@
 // Everything that a runner offers, and keeping the server's catalog in step with it.
 import { stringifyJson } from '../json/index.js';
-import { messageOf } from '../sdk/tool-error.js';
-import type { Persist } from './claims/persist.js';
+import type { Toolbooth } from '../sdk/client.js';
+import { ApiError, unlessMissing } from '../sdk/http/errors.js';
 import type { ToolsetMembers } from './custom/tool-file.js';
 import type { LocalTool } from './local-tool.js';
 import type { Log } from './log.js';
 import { registerTool } from './register.js';
-import { type Server, statusOf } from './server.js';
 
 export interface Offer {
   tools: LocalTool[];
@@ -37,9 +36,8 @@ export class Publisher {
   private readonly sent = { tool: new Map<string, string>(), toolset: new Map<string, string>() };
 
   constructor(
-    private readonly server: Server,
+    private readonly server: Toolbooth,
     private readonly log: Log,
-    private readonly persist: Persist,
     private readonly signal: AbortSignal,
   ) {}
 
@@ -50,16 +48,21 @@ export class Publisher {
   async publish({ tools, toolsets }: Offer): Promise<void> {
     const { server, log, signal } = this;
     for (const { definition, origin } of tools) {
-      await this.send('tool', definition, origin, () => registerTool(server, log, definition, signal));
+      await this.send('tool', definition, origin, () =>
+        registerTool({ tools: server.tools, log, signal }, definition),
+      );
     }
     for (const toolset of toolsets) {
-      await this.send('toolset', toolset, toolset.origin, () => server.writeToolset(toolset, signal));
+      const body = { description: toolset.description, tools: toolset.tools.map((name) => `tool:${name}`) };
+      await this.send('toolset', toolset, toolset.origin, () =>
+        server.toolsets.put(toolset.name, body, { signal }),
+      );
     }
-    await this.withdraw('toolset', toolsets, (name) => server.deleteToolset(name, signal));
+    await this.withdraw('toolset', toolsets, (name) => server.toolsets.delete(name, { signal }));
     await this.withdraw(
       'tool',
       tools.map(({ definition }) => definition),
-      (name) => server.deleteTool(name, signal),
+      (name) => server.tools.delete(name, { signal }),
     );
   }
 
@@ -67,15 +70,14 @@ export class Publisher {
     kind: 'tool' | 'toolset',
     item: { name: string },
     origin: string,
-    write: () => Promise<void>,
+    write: () => Promise<unknown>,
   ): Promise<void> {
     const text = stringifyJson(item);
     if (this.sent[kind].get(item.name) === text) return;
-    await this.persist(write, this.signal).catch((error: unknown) => {
-      const way = statusOf(error) === 403 ? ' --prefix puts a word before every name.' : '';
-      throw new Error(
-        `The server refused the ${kind} ${item.name}, from ${origin}: ${messageOf(error)}${way}`,
-      );
+    await write().catch((error: unknown) => {
+      if (!(error instanceof ApiError)) throw error;
+      const way = error.code === 'forbidden' ? ' --prefix puts a word before every name.' : '';
+      throw new Error(`The server refused the ${kind} ${item.name}, from ${origin}: ${error.message}${way}`);
     });
     this.sent[kind].set(item.name, text);
   }
@@ -87,9 +89,7 @@ export class Publisher {
   ): Promise<void> {
     for (const name of this.sent[kind].keys()) {
       if (kept.some((item) => item.name === name)) continue;
-      await this.persist(() => remove(name), this.signal).catch((error: unknown) => {
-        if (statusOf(error) !== 404) throw error;
-      });
+      await remove(name).catch(unlessMissing);
       this.sent[kind].delete(name);
     }
   }

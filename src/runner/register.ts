@@ -1,9 +1,10 @@
-// Stores the runner's tools on the server, without undoing what an admin has set on them.
-import type { Tool } from '../contract/tools.js';
+// Stores one of the runner's tools on the server, without undoing what an admin has set on it.
+import type { Tool, ToolInput } from '../contract/tools.js';
 import { parseStored, stringifyJson } from '../json/index.js';
+import { ApiError, unlessMissing } from '../sdk/http/errors.js';
+import type { Tools } from '../sdk/resources/tools.js';
 import type { LocalDefinition } from './local-tool.js';
 import type { Log } from './log.js';
-import { type Server, statusOf } from './server.js';
 
 /** For each field that only an admin may loosen, its values from the least strict to the most. */
 const STRICTNESS = {
@@ -24,47 +25,40 @@ const UNSTATED: Required<Guards> = {
 };
 const GUARDED = Object.keys(STRICTNESS) as Guarded[];
 
-function strictness(tool: Guards, field: Guarded): number {
-  return (STRICTNESS[field] as readonly unknown[]).indexOf(tool[field] ?? UNSTATED[field]);
+export interface Registry {
+  tools: Tools;
+  log: Log;
+  signal: AbortSignal;
 }
 
-export async function registerTool(
-  server: Server,
-  log: Log,
-  given: LocalDefinition,
-  signal: AbortSignal,
-): Promise<void> {
+export async function registerTool(registry: Registry, definition: LocalDefinition): Promise<void> {
   // Through JSON, which drops what is undefined.
-  const declared = parseStored<LocalDefinition>(stringifyJson(given));
-  const stored = await server.readTool(declared.name, signal);
+  const declared = parseStored<ToolInput>(stringifyJson(definition));
+  const stored = await registry.tools.get(declared.name, { signal: registry.signal }).catch(unlessMissing);
   try {
-    await (stored ? update(server, log, declared, stored, signal) : create(server, declared, signal));
+    await (stored ? update(registry, declared, stored) : create(registry, declared));
   } catch (error) {
     // An admin, or another runner of this subject, changed it in between.
-    if (statusOf(error) !== 412) throw error;
-    await registerTool(server, log, given, signal);
+    if (!(error instanceof ApiError && error.code === 'precondition_failed')) throw error;
+    await registerTool(registry, definition);
   }
 }
 
-async function create(server: Server, declared: LocalDefinition, signal: AbortSignal): Promise<void> {
-  await server.writeTool(declared, undefined, signal).catch((error: unknown) => {
-    if (statusOf(error) !== 403) throw error;
+async function create({ tools, signal }: Registry, declared: ToolInput): Promise<void> {
+  await tools.put(declared, { signal }).catch((error: unknown) => {
+    if (!(error instanceof ApiError && error.code === 'forbidden')) throw error;
     // A deleted tool of this name was stricter. For a field that is left out, the server keeps the stricter value.
-    const lenient: string[] = GUARDED.filter((field) => strictness(declared, field) <= strictness({}, field));
-    const rest = Object.entries(declared).filter(([field]) => !lenient.includes(field));
-    return server.writeTool(Object.fromEntries(rest) as LocalDefinition, undefined, signal);
+    const lenient = GUARDED.filter((field) => strictness(declared, field) <= strictness({}, field));
+    return tools.put(
+      { ...declared, ...Object.fromEntries(lenient.map((field) => [field, undefined])) },
+      { signal },
+    );
   });
 }
 
-async function update(
-  server: Server,
-  log: Log,
-  declared: LocalDefinition,
-  stored: Tool,
-  signal: AbortSignal,
-): Promise<void> {
-  // It may be of another type or another runner's; then the server refuses, and says why.
+async function update({ tools, log, signal }: Registry, declared: ToolInput, stored: Tool): Promise<void> {
   const merged = { ...(stored.type === 'client' && stored), ...declared };
+  const notes: string[] = [];
   let history: Tool[] | undefined;
   for (const field of GUARDED) {
     const wanted = strictness(declared, field);
@@ -72,16 +66,18 @@ async function update(
     let keep = wanted <= strictness(stored, field);
     if (!keep) {
       // If the tool has been this strict before, an admin has lifted that. If not, the definition is newly stricter.
-      history ??= await server.readToolVersions(declared.name, signal);
+      history ??= await tools.versions(declared.name, {}, { signal }).all();
       keep = history.some((version) => strictness(version, field) >= wanted);
     }
-    if (keep && value !== stored[field]) {
-      log.info(
-        `${declared.name} keeps ${field}: ${stored[field]} as the server has it; its definition says ${value}.`,
-      );
-    }
+    if (keep && value !== stored[field]) notes.push(`${field}: ${stored[field]}`);
     Object.assign(merged, { [field]: keep ? stored[field] : value });
   }
-  // Written even if nothing differs, so that another runner's tool of this name is refused.
-  await server.writeTool(merged, stored.version, signal);
+  // Written even if nothing differs: for a name that is someone else's, the server refuses and says why.
+  await tools.put(merged, { ifMatch: stored.version, signal });
+  if (notes.length > 0)
+    log.info(`${declared.name} keeps what is stored, unlike its definition: ${notes.join(', ')}.`);
+}
+
+function strictness(tool: Guards, field: Guarded): number {
+  return (STRICTNESS[field] as readonly unknown[]).indexOf(tool[field] ?? UNSTATED[field]);
 }

@@ -3,16 +3,15 @@ import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../sdk/tool-error.js';
 import { chooseBuiltins } from './builtins/choose.js';
-import { ClaimLoop } from './claims/claim-loop.js';
-import { persistence } from './claims/persist.js';
+import { ClaimLoop } from './claim-loop.js';
 import type { RunnerConfig } from './config.js';
+import { connect } from './connect.js';
 import { McpBridge } from './custom/mcp-bridge.js';
 import type { ToolsFolder } from './custom/tools-folder.js';
 import type { LocalTool } from './local-tool.js';
 import type { Log } from './log.js';
 import { openMachine } from './machine.js';
 import { type Offer, Publisher, settleOffer } from './offer.js';
-import { Server } from './server.js';
 import { scrubEnvironment } from './shell/environment.js';
 import type { AskOperator } from './shell/shell.js';
 import type { Workspace } from './workspace/workspace.js';
@@ -82,7 +81,7 @@ async function gather(options: RunnerOptions, closers: (() => Promise<void>)[]):
 }
 
 async function serve(
-  { url, key, workspace, config, log, stop, cutOff }: RunnerOptions,
+  { url, key, env, workspace, config, log, stop, cutOff }: RunnerOptions,
   { fixed, folder }: Sources,
 ): Promise<void> {
   const currentOffer = (): Offer =>
@@ -94,14 +93,13 @@ async function serve(
   if (first.tools.length === 0 && !folder)
     throw new Error('There is no tool to offer. Choose some with --tools, --discover or --mcp.');
 
-  const server = new Server(url, key);
-  const persist = persistence(log);
-  const { role, subject } = await persist(() => server.identify(stop), stop);
+  const server = await connect(url, key, env, log);
+  const { role, subject } = await server.me({ signal: stop });
   if (role !== 'runner')
     throw new Error(`The key's role is ${role}. A runner needs a key whose role is runner.`);
 
-  const publisher = new Publisher(server, log, persist, stop);
-  const loop = new ClaimLoop(server, log, persist, config.concurrency);
+  const publisher = new Publisher(server, log, stop);
+  const loop = new ClaimLoop(server.claims, log, config.concurrency);
   const publish = async (offer: Offer): Promise<void> => {
     await publisher.publish(offer);
     loop.offer(offer.tools);

@@ -57,7 +57,7 @@ export type { RequestOptions, WriteOptions } from './http/transport.js';
 export type { BatchIn, FinalBatch, Turn } from './resources/batches.js';
 export type { FinishOptions, RunOptions } from './resources/calls.js';
 export type * from './tool-context.js';
-export { ToolError } from './tool-error.js';
+export { OutcomeUnknown, ToolError } from './tool-error.js';
 export { defineToolset, type LocalToolset, type ServedTool } from './toolset.js';
 export type { SubmitOptions, WaitOptions } from './waiting.js';
 export * from './webhooks.js';

@@ -1,89 +1,95 @@
 // Runs a local handler for a call that this process has claimed.
-import type { Answer, Call, ClaimedCall } from '../contract/calls.js';
-import { stringifyJson } from '../json/index.js';
+import type { Answer, ClaimedCall } from '../contract/calls.js';
+import { LIMITS } from '../contract/limits.js';
+import { JsonText, stringifyJson } from '../json/index.js';
 import { ApiError } from './http/errors.js';
-import { isPassing, pause } from './http/retry.js';
+import { Lease } from './lease.js';
 import type { Claims } from './resources/claims.js';
 import type { ToolContext } from './tool-context.js';
-import { describeFailure, messageOf } from './tool-error.js';
+import { describeFailure, isOutcomeUnknown, messageOf } from './tool-error.js';
 
 export type Handler = (args: never, context: ToolContext) => unknown;
 
-/** Progress and cancellation travel with heartbeats, so these come more often than the lease needs. */
-const LONGEST_BEAT_MS = 1000;
+/** The answer that the server took, or why it has none. */
+export type Served = { answer: Answer } | { unanswered: string };
 
+const KEPT_OF_LARGE_RESULT = 1_000_000;
+
+/** `signal` cuts the handler off. An answer that it has given is delivered all the same. */
 export async function serveClaim(
   claims: Claims,
   claim: ClaimedCall,
   handler: Handler,
   signal?: AbortSignal,
-): Promise<void> {
+): Promise<Served> {
   const unwanted = new AbortController();
-  const done = new AbortController();
-  const { claim_token: _token, lease_seconds, ...call } = claim;
-  let progress: unknown;
-
-  async function keepAlive(): Promise<void> {
-    for (;;) {
-      await pause(Math.min(LONGEST_BEAT_MS, (lease_seconds * 1000) / 3), done.signal);
-      const report = progress;
-      progress = undefined;
-      const isOver = await claims.heartbeat(claim, report, { signal: done.signal }).then(
-        ({ cancelled }) => cancelled,
-        // A report that is refused, perhaps for its size, says nothing about the claim.
-        (error: unknown) => report === undefined && error instanceof ApiError && !isPassing(error),
-      );
-      if (isOver) return unwanted.abort(new Error('The call has ended.'));
-    }
-  }
-
-  const context: ToolContext = {
-    call: call satisfies Call,
-    sessionId: call.session_id,
-    signal: signal ? AbortSignal.any([signal, unwanted.signal]) : unwanted.signal,
-    state: {
-      get: (key) => claims.getState(claim, key),
-      set: (key, value) => claims.setState(claim, key, value),
-      delete: (key) => claims.deleteState(claim, key),
-    },
-    progress(report) {
-      progress = report;
-    },
-    sample: async (request) => (await claims.sample(claim, request, { signal: context.signal })).text,
-  };
-
-  keepAlive().catch(() => undefined);
+  const cutOff = (): void => unwanted.abort(signal?.reason);
+  const lease = new Lease(claims, claim, (reason) => unwanted.abort(reason));
+  if (signal?.aborted) cutOff();
+  signal?.addEventListener('abort', cutOff);
   try {
-    await deliver(claims, claim, await answerOf(handler, context));
+    const served = await run(handler, contextFor(claims, claim, lease, unwanted.signal));
+    return 'answer' in served ? await deliver(claims, claim, served.answer) : served;
   } finally {
-    done.abort();
+    lease.release();
+    signal?.removeEventListener('abort', cutOff);
   }
 }
 
-async function answerOf(handler: Handler, context: ToolContext): Promise<Answer> {
-  let result: unknown;
+function contextFor(claims: Claims, claim: ClaimedCall, lease: Lease, signal: AbortSignal): ToolContext {
+  const { claim_token: _token, lease_seconds: _seconds, ...call } = claim;
+  return {
+    call,
+    sessionId: call.session_id,
+    signal,
+    state: {
+      get: (key) => claims.getState(claim, key, { signal }),
+      set: (key, value) => claims.setState(claim, key, value, { signal }),
+      delete: (key) => claims.deleteState(claim, key, { signal }),
+    },
+    progress: (report) => lease.report(report),
+    sample: async (request) => (await claims.sample(claim, request, { signal })).text,
+  };
+}
+
+async function run(handler: Handler, context: ToolContext): Promise<Served> {
   try {
-    result = (await handler(context.call.arguments as never, context)) ?? null;
+    return { answer: answerWith(await handler(context.call.arguments as never, context)) };
   } catch (thrown) {
-    return { error: describeFailure(thrown) };
+    // Work that was cut off may be half done, so neither a result nor an error would be true.
+    if (context.signal.aborted) return { unanswered: messageOf(context.signal.reason) };
+    return isOutcomeUnknown(thrown)
+      ? { unanswered: messageOf(thrown) }
+      : { answer: { error: describeFailure(thrown) } };
   }
+}
+
+/** The work is done by now, so a result that is too large is cut and not made a failure. */
+function answerWith(result: unknown): Answer {
+  let text: string;
   try {
-    stringifyJson(result);
-    return { result };
+    text = stringifyJson(result);
   } catch (error) {
     return undeliverable(error);
   }
+  const bytes = new TextEncoder().encode(text).length;
+  if (bytes <= LIMITS.storedResultBytes) return { result: new JsonText(text) };
+  const start = text.slice(0, KEPT_OF_LARGE_RESULT).replace(/[\ud800-\udbff]$/, '');
+  return { result: `[The result had ${bytes} bytes. This is its start.]\n${start}` };
 }
 
-async function deliver(claims: Claims, claim: ClaimedCall, answer: Answer): Promise<void> {
+async function deliver(claims: Claims, claim: ClaimedCall, answer: Answer): Promise<Served> {
   try {
     await claims.answer(claim, answer);
+    return { answer };
   } catch (error) {
     if (!(error instanceof ApiError)) throw error;
     // The call ended meanwhile, and whoever waits for it will read how.
-    if (error.status === 409) return;
+    if (error.status === 409) return { unanswered: error.message };
     if (![400, 413, 422].includes(error.status)) throw error;
-    await claims.answer(claim, undeliverable(error));
+    const instead = undeliverable(error);
+    await claims.answer(claim, instead);
+    return { answer: instead };
   }
 }
 

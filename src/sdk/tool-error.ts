@@ -19,6 +19,15 @@ export class ToolError extends Error {
   }
 }
 
+/** Thrown by a handler that cannot tell whether its work was done. The call gets no answer, so its claim lapses. */
+export class OutcomeUnknown extends Error {
+  override readonly name = 'OutcomeUnknown';
+}
+
+export function isOutcomeUnknown(thrown: unknown): boolean {
+  return thrown instanceof Error && thrown.name === 'OutcomeUnknown';
+}
+
 export function messageOf(thrown: unknown): string {
   return thrown instanceof Error ? thrown.message : String(thrown);
 }

@@ -11,7 +11,9 @@ const inFolder = (files) =>
   Object.fromEntries(
     Object.entries(files).map(([name, source]) => [
       `.toolbooth/tools/${name}`,
-      name.endsWith('.cjs') ? source : `import { defineToolset, integer, tool } from 'toolbooth/sdk';\n${source}`,
+      name.endsWith('.cjs')
+        ? source
+        : `import { defineToolset, integer, tool } from 'toolbooth/sdk';\n${source}`,
     ]),
   );
 const saying = (name, answer, more = '') => `export default tool('${name}')${more}.handler(() => ${answer});`;
@@ -41,22 +43,36 @@ const root = workspaceWith({
 const runner = await startRunner(t.runner, root, DISCOVER, { SUMS_TOKEN: 'given', OTHER_TOKEN: 'kept back' });
 const run = (tool, args = {}, more = {}) => t.agent.call(tool, args, { until: '', ...more });
 const newSession = async () => (await t.agent.post('/v1/sessions', {}).expect(201)).body.id;
-const names = async (select) => (await t.admin.read(`/v1/tools?select=${select}`)).data.map(({ name }) => name);
+const names = async (select) =>
+  (await t.admin.read(`/v1/tools?select=${select}`)).data.map(({ name }) => name);
 
 describe('the example toolset', () => {
   test('is registered as a toolset, with its tools at caution unless they say otherwise', async () => {
-    expect(await names('toolset:notes')).toEqual(['add_note', 'export_notes', 'open_notebook', 'summarise_notes']);
+    expect(await names('toolset:notes')).toEqual([
+      'add_note',
+      'export_notes',
+      'open_notebook',
+      'summarise_notes',
+    ]);
     expect(await t.admin.read('/v1/tools/add_note')).toMatchObject({ risk: 'caution', category: 'notes' });
     expect((await t.admin.read('/v1/tools/export_notes')).hidden).toBe(true);
   });
 
   test('keeps state for each session, and samples a model', async () => {
     const model = await startModel('Buy milk.');
-    await t.admin.put('/v1/agents/acme/writer', { instructions: 'Write.', model: model.config(), tools: [] }).expect(201);
+    await t.admin
+      .put('/v1/agents/acme/writer', { instructions: 'Write.', model: model.config(), tools: [] })
+      .expect(201);
     const [mine, other] = [{ session_id: await newSession() }, { session_id: await newSession() }];
     await run('open_notebook', { notebook: 'home' }, mine);
-    expect((await run('add_note', { text: 'milk' }, mine)).result).toEqual({ notebook: 'home', text: 'milk' });
-    expect((await run('add_note', { text: 'x' }, other)).error).toMatchObject({ type: 'validation', hint: 'Call open_notebook first.' });
+    expect((await run('add_note', { text: 'milk' }, mine)).result).toEqual({
+      notebook: 'home',
+      text: 'milk',
+    });
+    expect((await run('add_note', { text: 'x' }, other)).error).toMatchObject({
+      type: 'validation',
+      hint: 'Call open_notebook first.',
+    });
     expect((await run('summarise_notes', {}, mine)).result).toBe('Buy milk.');
     expect(model.requests[0].json.messages.at(-1).content).toBe('milk');
     expect((await run('export_notes')).result).toEqual([{ notebook: 'home', text: 'milk' }]);
@@ -65,13 +81,24 @@ describe('the example toolset', () => {
 
 describe('discovery', () => {
   test('skips private and broken files, and takes every kind of module', async () => {
-    expect(await names('category:custom')).toEqual(['circular', 'large', 'next', 'patient', 'plain', 'stray', 'word']);
+    expect(await names('category:custom')).toEqual([
+      'circular',
+      'large',
+      'next',
+      'patient',
+      'plain',
+      'stray',
+      'word',
+    ]);
     expect(runner.output).toMatch(/warning: .*broken\.ts is skipped/);
     expect((await run('plain')).result).toBe('cjs');
   });
 
   test('every handler’s outcome becomes an answer', async () => {
-    const { text } = await t.agent.post('/v1/calls?wait=30', '{"tool":"next","arguments":{"id":9007199254740995}}');
+    const { text } = await t.agent.post(
+      '/v1/calls?wait=30',
+      '{"tool":"next","arguments":{"id":9007199254740995}}',
+    );
     expect(text).toContain('"result":9007199254740996');
     expect((await run('stray')).error).toMatchObject({ type: 'internal', message: 'Boom.' });
     expect((await run('circular')).error.message).toMatch(/The tool ran, but/);
@@ -81,7 +108,9 @@ describe('discovery', () => {
   test('a handler reports progress, and hears of a cancellation', async () => {
     const session_id = await newSession();
     const call = await run('patient', {}, { session_id, wait: 0 });
-    await eventually(async () => expect((await t.agent.read(`/v1/calls/${call.id}`)).progress).toEqual({ sessionId: session_id }));
+    await eventually(async () =>
+      expect((await t.agent.read(`/v1/calls/${call.id}`)).progress).toEqual({ sessionId: session_id }),
+    );
     await t.agent.post(`/v1/calls/${call.id}/cancel`).expect(200);
     await runner.printed(/aborted/);
   });
@@ -111,7 +140,12 @@ describe('discovery', () => {
 
   test('a stricter definition takes effect, but not over what an admin has lifted', async () => {
     const define = async (description, more) => {
-      writeFiles(root, inFolder({ 'plain.cjs': `module.exports = require('toolbooth/sdk').tool('plain').describe('${description}')${more}.handler(() => 1);` }));
+      writeFiles(
+        root,
+        inFolder({
+          'plain.cjs': `module.exports = require('toolbooth/sdk').tool('plain').describe('${description}')${more}.handler(() => 1);`,
+        }),
+      );
       return eventually(async () => {
         const stored = await t.admin.read('/v1/tools/plain');
         expect(stored.description).toBe(description);
@@ -120,24 +154,37 @@ describe('discovery', () => {
     };
     expect(await define('a', '.requireApproval()')).toMatchObject({ require_approval: true });
     await amend(t, 'plain', { require_approval: false });
-    expect(await define('b', ".requireApproval().risk('dangerous')")).toMatchObject({ require_approval: false, risk: 'dangerous' });
+    expect(await define('b', ".requireApproval().risk('dangerous')")).toMatchObject({
+      require_approval: false,
+      risk: 'dangerous',
+    });
     expect(await define('c', ".risk('safe')")).toMatchObject({ risk: 'dangerous' });
   });
 
   test.each([
-    [{ 'a.ts': saying('twin', '1'), 'b/c.js': saying('twin', '2') }, /Two tools are named twin: .*tools\/a\.ts.*tools\/b\/c\.js/],
+    [
+      { 'a.ts': saying('twin', '1'), 'b/c.js': saying('twin', '2') },
+      /Two tools are named twin: .*tools\/a\.ts.*tools\/b\/c\.js/,
+    ],
     [{ 'a.ts': saying('grep', '1') }, /named grep: .*built-in.*tools\/a\.ts/],
     [{ 'a.ts': "export const idle = tool('idle');" }, /idle in .*a\.ts \(export idle\) has no handler/],
-    [{ 'a.ts': "export default defineToolset({ name: 's', tools: [tool('idle').build()] });" }, /idle in .*a\.ts \(toolset s, tool 1\) has no handler/],
+    [
+      { 'a.ts': "export default defineToolset({ name: 's', tools: [tool('idle').build()] });" },
+      /idle in .*a\.ts \(toolset s, tool 1\) has no handler/,
+    ],
   ])('stops start-up at mistake %#', async (files, message) => {
-    const { code, stderr } = await launchRunner(t.runner, workspaceWith(inFolder(files)), ['--discover']).exited;
+    const { code, stderr } = await launchRunner(t.runner, workspaceWith(inFolder(files)), ['--discover'])
+      .exited;
     expect([code, stderr]).toEqual([1, expect.stringMatching(message)]);
   });
 });
 
 describe('a local MCP server', () => {
   test('has its tools behind the gate, and its hints never lower a risk', async () => {
-    expect((await run('sums_add', { a: 1, b: 2 })).result).toEqual({ content: [{ type: 'text', text: '3' }], structuredContent: { sum: 3 } });
+    expect((await run('sums_add', { a: 1, b: 2 })).result).toEqual({
+      content: [{ type: 'text', text: '3' }],
+      structuredContent: { sum: 3 },
+    });
     await t.agent.post('/v1/calls', { tool: 'sums_add', arguments: { a: 1 } }).expect(422);
     expect((await t.admin.read('/v1/tools/sums_add')).risk).toBe('caution');
     expect((await run('sums_refuse')).error).toMatchObject({ type: 'dependency', message: 'Not now.' });

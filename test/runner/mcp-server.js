@@ -17,7 +17,11 @@ serveStdio(() => {
     structuredContent: { sum: a + b },
   }));
   server.registerTool('secrets', harmless, () =>
-    said(Object.keys(process.env).filter((name) => /TOKEN|TOOLBOOTH/.test(name)).join()),
+    said(
+      Object.keys(process.env)
+        .filter((name) => /TOKEN|TOOLBOOTH/.test(name))
+        .join(),
+    ),
   );
   server.registerTool('refuse', {}, () => ({ ...said('Not now.'), isError: true }));
   server.registerTool('crash', { annotations: { destructiveHint: true } }, () => process.exit(1));

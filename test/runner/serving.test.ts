@@ -93,7 +93,10 @@ test('a command streams its output, and dies when its call is cancelled', async 
 });
 
 describe('remote_exec', async () => {
-  await t.tool('remote_exec', { type: 'internal', internal: { category: 'remote', operation: 'remote_exec' } });
+  await t.tool('remote_exec', {
+    type: 'internal',
+    internal: { category: 'remote', operation: 'remote_exec' },
+  });
   const childOf = (parent) =>
     eventually(async () => {
       const [child] = (await t.reviewer.read(`/v1/calls?parent_id=${parent.id}`)).data;

@@ -1,9 +1,9 @@
 // Serves the tools of a local stdio MCP server. The server is the operator's own code, so it is not sandboxed.
 import type { Client, Tool } from '@modelcontextprotocol/client';
 import type { ToolContext } from '../../sdk/tool-context.js';
-import { messageOf, ToolError } from '../../sdk/tool-error.js';
+import { messageOf, OutcomeUnknown, ToolError } from '../../sdk/tool-error.js';
 import type { McpServerConfig } from '../config.js';
-import { type LocalTool, OutcomeUnknown } from '../local-tool.js';
+import type { LocalTool } from '../local-tool.js';
 import type { Environment } from '../shell/environment.js';
 
 const START_TIME_LIMIT_MS = 60_000;
