@@ -5,6 +5,7 @@ import { chmodSync, mkdtempSync, rmSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
 import { setTimeout } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 
@@ -29,10 +30,14 @@ export async function withServer(check) {
     TOOLBOOTH_DATA_DIR: join(dataDirectory, 'data'),
     TOOLBOOTH_OPERATOR_TOKEN: operatorToken,
   };
-  const server = spawn(process.execPath, [COMMAND, 'serve'], { env, stdio: ['ignore', 'ignore', 'inherit'] });
+  const server = spawn(process.execPath, [COMMAND, 'serve'], { env, stdio: ['ignore', 'ignore', 'pipe'] });
+  const complaints = text(server.stderr);
   const exited = once(server, 'exit');
   try {
-    await untilReady(url, server);
+    if (!(await becomesReady(url, server))) {
+      server.kill();
+      throw new Error(`the server did not start: ${await complaints}`);
+    }
     return await check(async () => {
       const { body } = await clientOf(url, operatorToken)('/v1/tenants', {
         name: `conformance-${randomUUID()}`,
@@ -57,12 +62,13 @@ function clientOf(url, key) {
   };
 }
 
-async function untilReady(url, server) {
+async function becomesReady(url, server) {
   const deadline = Date.now() + START_MS;
   while (!(await fetch(`${url}/readyz`).catch(() => undefined))?.ok) {
-    if (server.exitCode !== null || Date.now() > deadline) throw new Error('the server did not start');
+    if (server.exitCode !== null || Date.now() > deadline) return false;
     await setTimeout(100);
   }
+  return true;
 }
 
 async function freePort() {
