@@ -1,11 +1,13 @@
 // Replays stored calls under a draft policy, a page at a time.
-import { setImmediate } from 'node:timers/promises';
+
 import type { Decision, Effect, Policy } from '../contract/policy.js';
 import type { Backtest, BacktestInput } from '../contract/policy-trials.js';
 import type { Statement } from '../db/database.js';
 import { firstIdAt } from '../db/ids.js';
+import { Turn } from '../db/turn.js';
 import { type JsonObject, parseStored } from '../json/index.js';
 import { DEFAULT_POLICY, normalizePolicy } from '../policy/policy.js';
+import { compileInTurns } from '../policy/rules.js';
 import type { Caller } from '../tenants/caller.js';
 import type { Tenant } from '../tenants/tenant.js';
 import type { CallRow } from './call-row.js';
@@ -16,7 +18,6 @@ import { CLOCK_SKEW_MS } from './read.js';
 
 const CALLS_PER_PAGE = 500;
 const BYTES_PER_PAGE = 2 * 1024 * 1024;
-const MS_BETWEEN_YIELDS = 5;
 const DEFAULT_LIMIT = 1000;
 
 /** Newest first. A page ends early once it is large: `octet_length` does not fetch the text that it measures. */
@@ -46,18 +47,16 @@ export async function backtest(
 ): Promise<Backtest> {
   const { tenant } = caller;
   const vocabulary = await engine.catalog.vocabulary(tenant);
+  await compileInTurns([input.policy]);
   const draft = { ...DEFAULT_POLICY, ...normalizePolicy(input.policy, vocabulary, '/policy') };
   const result: Backtest = { evaluated: 0, changed: 0, skipped: 0, totals: [], changes: [] };
   const totals = new Map<string, Backtest['totals'][number]>();
-  let yieldAt = 0;
+  const turn = new Turn();
 
   for await (const page of pagesOf(engine, caller, input)) {
     for (const call of page) {
-      if (performance.now() > yieldAt) {
-        await setImmediate();
-        signal.throwIfAborted();
-        yieldAt = performance.now() + MS_BETWEEN_YIELDS;
-      }
+      if (turn.isOver) await turn.next();
+      signal.throwIfAborted();
       if (call.decision === null) {
         result.skipped++;
         continue;

@@ -1,4 +1,5 @@
 // Which tools a caller could put before a model.
+
 import { setImmediate } from 'node:timers/promises';
 import { escapesSelectors } from '../catalog/always-available.js';
 import type { StoredTool, Tools } from '../catalog/catalog.js';
@@ -6,6 +7,7 @@ import { buildSearchIndex, type SearchIndex } from '../catalog/search/index.js';
 import { CallFailure } from '../contract/call-error.js';
 import type { Selector } from '../contract/policy.js';
 import { couldRun } from '../policy/evaluate.js';
+import { compileInTurns } from '../policy/rules.js';
 import { selects } from '../policy/selector.js';
 import { withoutProperties } from '../schema/index.js';
 import { activatedTools } from '../sessions/activated-tools.js';
@@ -31,6 +33,7 @@ export async function offerFilter(
   const policy = await currentPolicy(engine.db, tenant);
   const toolsets = await engine.catalog.toolsets(tenant);
   const layers = await layersOf(engine, standing);
+  await compileInTurns([policy, ...layers]);
   const rulesOnly = layers.map(({ source, rules }) => ({ source, rules }));
   const known = { subject, ...(session && { session }) };
   return (tool) =>

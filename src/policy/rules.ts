@@ -1,11 +1,12 @@
 import type { Rule } from '../contract/policy.js';
 import { invalidField } from '../contract/problem.js';
+import { Turn } from '../db/turn.js';
 import { Failure } from './cel/value.js';
 import { compileCondition } from './condition.js';
 import { isGlob } from './glob.js';
 import { normalizeSelector, type Vocabulary } from './selector.js';
 
-/** Compiling is synchronous and every call meets every rule, so one list has a size. */
+/** Every call meets every rule, so one list has a size. */
 const LARGEST_LIST = 65_536;
 const GLOB_SIZE = 32;
 
@@ -45,4 +46,25 @@ export function normalizeRules(rules: Rule[], vocabulary: Vocabulary, pointer: s
     }
     return rule;
   });
+}
+
+const alreadyCompiled = new WeakSet<Rule[]>();
+
+/**
+ * Fills the cache of conditions ahead of `normalizeRules` and `evaluate`, which cannot pause:
+ * parsing a long list at one go would hold up other requests.
+ */
+export async function compileInTurns(holders: readonly { rules?: Rule[] }[]): Promise<void> {
+  for (const { rules } of holders) {
+    if (!rules || alreadyCompiled.has(rules)) continue;
+    const turn = new Turn();
+    let characters = 0;
+    for (const { when } of rules) {
+      if (when === undefined) continue;
+      characters += when.length;
+      if (characters > LARGEST_LIST || compileCondition(when) instanceof Failure) break;
+      if (turn.isOver) await turn.next();
+    }
+    alreadyCompiled.add(rules);
+  }
 }

@@ -5,6 +5,7 @@ import { sha256 } from '../db/digest.js';
 import { rowsFor, toPage, versionCursor } from '../db/page.js';
 import { canonicalJson, parseStored, stringifyJson } from '../json/index.js';
 import { DEFAULT_POLICY, normalizePolicy } from '../policy/policy.js';
+import { compileInTurns } from '../policy/rules.js';
 import type { Vocabulary } from '../policy/selector.js';
 import { type Author, changeConfig, checkIfMatch } from './change-config.js';
 import type { Tenant } from './tenant.js';
@@ -17,12 +18,13 @@ export function currentPolicy(db: Database, tenant: Tenant): Promise<Policy> {
   );
 }
 
-export function putPolicy(
+export async function putPolicy(
   db: Database,
   author: Author,
   input: PolicyInput,
   { vocabulary, ifMatch }: { vocabulary: Vocabulary; ifMatch?: string },
 ): Promise<Policy> {
+  await compileInTurns([input]);
   const document = stringifyJson(normalizePolicy(input, vocabulary));
   return changeConfig(db, author, async ({ tx, record }) => {
     const latest = await latestVersion(tx, author.tenant.id);

@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { parseJson } from '../../src/json/index.js';
 import { Failure, OUT_OF_STEPS } from '../../src/policy/cel/value.js';
 import { bind, compileCondition, testCondition } from '../../src/policy/condition.js';
-import { normalizeRules } from '../../src/policy/rules.js';
+import { compileInTurns, normalizeRules } from '../../src/policy/rules.js';
 import { question, vocabulary } from './fixtures.js';
 
 function outcome(when, args = {}) {
@@ -125,4 +125,19 @@ test.each([
     { name: 'second', effect: 'deny', ...fault },
   ];
   expect(() => normalizeRules(rules, vocabulary, '/rules')).toThrow(message);
+});
+
+test('a long list is compiled in turns with other work, and one that is too long is refused', async () => {
+  const rules = Array.from({ length: 20 }, (_, n) => ({
+    name: `r${n}`,
+    effect: 'deny',
+    when: `${n} in [0${',1'.repeat(2000)}]`,
+  }));
+  let othersRan = false;
+  setImmediate(() => {
+    othersRan = true;
+  });
+  await compileInTurns([{ rules }]);
+  expect(othersRan).toBe(true);
+  expect(() => normalizeRules(rules, vocabulary, '/rules')).toThrow(/^\/rules\/16: .*exceed/);
 });

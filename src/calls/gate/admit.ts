@@ -1,8 +1,9 @@
 // The one gate. Every call is made here, whether by REST, a batch, MCP or another call.
-import { setImmediate } from 'node:timers/promises';
+
 import type { CallError } from '../../contract/calls.js';
 import { Problem } from '../../contract/problem.js';
 import type { StatementRunner } from '../../db/database.js';
+import { Turn } from '../../db/turn.js';
 import { announce } from '../announce.js';
 import type { CallRow } from '../call-row.js';
 import type { Engine, Slot } from '../engine.js';
@@ -37,7 +38,6 @@ export interface Admitted {
 }
 
 const MAX_ROUNDS = 8;
-const TURN_MS = 10;
 
 /** Thrown to roll back. */
 class Refused extends Error {}
@@ -71,13 +71,10 @@ async function tryToAdmit(
   const { batch, idempotency } = admission;
   const lineage = { ...admission.lineage, batch_id: batch?.id };
   const frozen: Frozen[] = [];
-  let turnBegan = performance.now();
+  const turn = new Turn();
   for (const [index, proposal] of admission.proposals.entries()) {
     // One call's rules are bounded, but a batch has many calls.
-    if (performance.now() - turnBegan > TURN_MS) {
-      await setImmediate();
-      turnBegan = performance.now();
-    }
+    if (turn.isOver) await turn.next();
     const one = await freeze(engine, standing, proposal, lineage, admission.refusalOf?.(index));
     if (batch || lineage.step !== undefined) one.call.position = index;
     frozen.push(one);

@@ -1,4 +1,5 @@
 // Decides what would become of a call, and writes nothing. Admitting, editing, explaining and back-testing share it.
+
 import { escapesSelectors } from '../../catalog/always-available.js';
 import type { StoredTool } from '../../catalog/catalog.js';
 import { typeOf } from '../../catalog/definition.js';
@@ -12,6 +13,7 @@ import { aliasFor } from '../../formats/alias.js';
 import { type Grantable, grantsCovering } from '../../grants/grants.js';
 import { isJsonObject, type JsonObject, type JsonValue, toColumn } from '../../json/index.js';
 import { approvalTerms, evaluate } from '../../policy/evaluate.js';
+import { compileInTurns } from '../../policy/rules.js';
 import type { Ask, Verdict } from '../../policy/verdict.js';
 import { prepareArguments } from '../../schema/index.js';
 import { storedKey } from '../../tenants/keys.js';
@@ -116,6 +118,7 @@ export async function weigh(
   const toolsets = await engine.catalog.toolsets(tenant);
   const all = await layersOf(engine, standing);
   const layers = escapesSelectors(tool) ? all.map(({ source, rules }) => ({ source, rules })) : all;
+  await compileInTurns([policy, ...layers]);
   const verdict = evaluate(policy, { tool, args, context, session, subject, userId, layers, toolsets });
   if (!resolved?.alwaysAsks || verdict.decision.effect === 'deny') return verdict;
   const decision: Decision = {
