@@ -3,7 +3,7 @@ import type { Selector } from '../../contract/policy.js';
 import { invalidField } from '../../contract/problem.js';
 import type { PublishedVersion } from '../../contract/published.js';
 import type { Database } from '../../db/database.js';
-import { normalizeRules } from '../../policy/rules.js';
+import { compileInTurns, normalizeRules } from '../../policy/rules.js';
 import { normalizeSelector, type Vocabulary } from '../../policy/selector-input.js';
 import {
   checkBaseUrl,
@@ -27,6 +27,7 @@ export async function checkAgent(input: AgentInput, vocabulary: Vocabulary): Pro
   }
   await checkInputSchema(input.input_schema, '/input_schema');
   await checkOutputSchema(input.output_schema, '/output_schema');
+  await compileInTurns([input]);
   return {
     ...withoutVersionFields(input),
     tools: normalizeSelector(input.tools ?? null, vocabulary, { pointer: '/tools' }),
