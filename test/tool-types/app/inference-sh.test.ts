@@ -1,0 +1,115 @@
+import { createJiti } from 'jiti';
+import { expect, test } from 'vitest';
+import {
+  createTenant,
+  inTurn,
+  type Received,
+  reset,
+  respond,
+  stall,
+  startCluster,
+  startTarget,
+} from '../../support/index.js';
+import { finished } from '../../support/published.js';
+
+const sdk = await createJiti(import.meta.url).import('@inferencesh/sdk');
+const KEY = 'inf_7c1d92e4';
+const t = await createTenant();
+await t.secret('INFERENCE_KEY', KEY);
+
+/** The task API. A task runs at the first look, and has ended at the second. */
+async function startService() {
+  const tasks = new Map();
+  const serve = (request: Received) => {
+    if (request.headers.authorization !== `Bearer ${KEY}`) return request.reply(401, { detail: 'Bad key' });
+    if (request.path === '/apps/run') {
+      const { input, session } = request.json;
+      const id = `task${tasks.size + 1}`;
+      tasks.set(id, {
+        id,
+        input,
+        status: sdk.TaskStatusQueued,
+        session_id: session === 'new' ? `remote-${id}` : session,
+      });
+      return request.reply(200, { data: tasks.get(id) });
+    }
+    const [, , id, part] = request.path.split('/');
+    const task = tasks.get(id);
+    if (part !== 'status') return request.reply(200, { data: task });
+    if (task.status === sdk.TaskStatusQueued) task.status = sdk.TaskStatusRunning;
+    else if (task.input.fail) Object.assign(task, { status: sdk.TaskStatusFailed, error: 'Out of GPUs' });
+    else Object.assign(task, { status: sdk.TaskStatusCompleted, output: { drawn: task.input.prompt } });
+    return request.reply(200, { data: { id, status: task.status } });
+  };
+  return { service: await startTarget(serve), serve };
+}
+
+async function hostedTool(name: string, service: { url: string }, app = {}, tenant = t) {
+  const published = {
+    runtime: 'inference.sh',
+    remote_ref: 'infsh/draw',
+    secret: 'INFERENCE_KEY',
+    base_url: service.url,
+  };
+  await tenant.admin.put(`/v1/apps/hosted/${name}`, published).expect(201);
+  await tenant.tool(name, { type: 'app', app: { ref: `hosted/${name}`, ...app } });
+}
+
+test.concurrent("a call starts the same task as the service's SDK, and polls it without a slot", async () => {
+  const { service } = await startService();
+  const request = { app: 'infsh/draw', input: { prompt: 'a cat' }, function: 'sketch', setup: { size: 2 } };
+  const client = sdk.inference({ apiKey: KEY, baseUrl: service.url, stream: false, pollIntervalMs: 10 });
+  const { output } = await client.run(request);
+
+  await hostedTool('draw', service, { function: 'sketch', setup: request.setup });
+  const call = await t.agent.call('draw', request.input, { wait: 0 });
+  expect((await t.agent.waitFor(call, 'awaiting_result')).status).toBe('awaiting_result');
+  expect(await t.agent.waitFor(call)).toMatchObject({ status: 'completed', result: output, attempts: 1 });
+  expect(service.requestsTo('/apps/run').map(({ json }) => json)).toEqual([request, request]);
+});
+
+test.concurrent('a failed look is repeated, and a failed task fails the call', async () => {
+  const { service, serve } = await startService();
+  service.on('/tasks/task1/status', inTurn(respond(503), serve));
+  await hostedTool('flaky', service);
+  expect(await finished(t.agent, 'flaky', { fail: true })).toMatchObject({
+    status: 'failed',
+    error: { message: 'The task at inference.sh failed: Out of GPUs' },
+  });
+  expect(service.requestsTo('/apps/run')).toHaveLength(1);
+});
+
+test.concurrent('a task that may have started is not started again', async () => {
+  const service = await startTarget(reset);
+  await hostedTool('lost', service);
+  expect((await finished(t.agent, 'lost', {})).status).toBe('outcome_unknown');
+  expect(service.requests).toHaveLength(1);
+});
+
+test.concurrent("a caller cannot name the service's own session", async () => {
+  const { service } = await startService();
+  await hostedTool('studio', service, { session_enabled: true });
+  const { result } = await finished(t.agent, 'studio', { prompt: 'a' });
+  await finished(t.agent, 'studio', { prompt: 'b', session: result.session_id });
+  await finished(t.agent, 'studio', { prompt: 'c', session: 'remote-task1' });
+  expect(service.requestsTo('/apps/run').map(({ json }) => json.session)).toEqual([
+    'new',
+    'remote-task1',
+    'new',
+  ]);
+});
+
+test('a worker that dies while it looks at a task does not lose the task', async () => {
+  const { service, serve } = await startService();
+  service.on('/tasks/task1/status', inTurn(stall, serve));
+  const cluster = await startCluster({ leaseSeconds: 1 });
+  const own = await cluster.createTenant();
+  await own.secret('INFERENCE_KEY', KEY);
+  await hostedTool('draw', service, {}, own);
+  const call = await own.agent.call('draw', { prompt: 'a cat' }, { wait: 0 });
+  await service.received(1, '/tasks/task1/status');
+  await cluster.processes[0].kill();
+  await cluster.processes[0].start();
+  expect((await own.agent.waitFor(call)).result).toEqual({ drawn: 'a cat' });
+  expect(service.requestsTo('/apps/run')).toHaveLength(1);
+});
