@@ -37,7 +37,9 @@ export interface Admitted {
   replayed: boolean;
 }
 
-const MAX_ROUNDS = 8;
+/** A burst of changes to the configuration can outrun several rounds, so a call outlasts it. */
+const LEAST_ROUNDS = 8;
+const PATIENCE_MS = 10_000;
 
 /** Thrown to roll back. */
 class Refused extends Error {}
@@ -45,7 +47,8 @@ export class NotAdmitted extends Error {}
 
 /** Judges, freezes and stores calls in one commit, then sends them on their way. */
 export async function admit(engine: Engine, admission: Admission): Promise<Admitted> {
-  for (let round = 0; round < MAX_ROUNDS; round++) {
+  const giveUpAt = Date.now() + PATIENCE_MS;
+  for (let round = 0; round < LEAST_ROUNDS || Date.now() < giveUpAt; round++) {
     const standing = await admission.standing(round > 0);
     const admitted = await tryToAdmit(engine, admission, standing).catch(async (error) => {
       // A retry of what was accepted is answered, even if a new request would now be refused.
