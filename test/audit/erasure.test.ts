@@ -41,19 +41,22 @@ test("an erasure removes all that a user's calls held, and leaves the chain as i
   await t.reviewer.reject(await t.agent.call('note', { mark }, ada), { reason: mark });
   await t.agent.call('fail', { mark }, ada);
   await t.agent.post('/v1/calls', { tool: 'plain', arguments: `{"${mark}`, ...ada }).expect(422);
+  await t.admin.post('/v1/imports/builtins', { select: 'memory_set' }).expect(200);
+  for (const place of [{ session_id: session.id }, {}])
+    await t.agent.call('memory_set', { key: 'k', value: mark }, { ...ada, ...place });
   const calls = [{ type: 'tool_use', id: 'use_1', name: 'plain', input: { mark } }];
   const { body: batch } = await t.agent
     .post('/v1/batches?wait=30', { format: 'anthropic', calls, ...ada })
     .expect(201);
   const open = await t.agent.call('pick', { kept: true }, { user_id: 'ada' });
   const bobs = await t.agent.call('plain', { kept: true }, { user_id: 'bob' });
-  expect(await tablesHolding(mark)).toEqual(['batches', 'calls', 'sessions']);
+  expect(await tablesHolding(mark)).toEqual(['batches', 'calls', 'session_state', 'sessions']);
   const hashesOf = (lines) => lines.map((line) => JSON.parse(line).hash);
   const before = hashesOf(await exportedLines(t.admin));
 
   const { body } = await t.admin.post('/v1/erasures', { user_id: 'ada' }).expect(201);
 
-  expect(body).toMatchObject({ calls: 5, batches: 1, sessions: 1, skipped_calls: 1 });
+  expect(body).toMatchObject({ calls: 7, batches: 1, sessions: 1, skipped_calls: 1 });
   expect(await tablesHolding(mark)).toEqual([]);
   expect(await t.reviewer.read(`/v1/approvals/${edited.id}`)).toMatchObject({
     status: 'approved',
