@@ -21,7 +21,7 @@ import { Calls, type RunOptions } from './resources/calls.js';
 import { Catalog } from './resources/catalog.js';
 import { Claims, Runners } from './resources/claims.js';
 import { Events } from './resources/events.js';
-import { Imports } from './resources/imports.js';
+import { Builtins, Imports } from './resources/imports.js';
 import { Policies } from './resources/policy.js';
 import { Published } from './resources/published.js';
 import { Sessions } from './resources/sessions.js';
@@ -67,6 +67,7 @@ export class Toolbooth extends Connected {
   readonly tools: Tools = new Tools(this.http);
   readonly toolsets: Named<ToolsetInput, Toolset> = new Named(this.http, '/v1/toolsets');
   readonly imports: Imports = new Imports(this.http);
+  readonly builtins: Builtins = new Builtins(this.http);
   readonly apps: Published<AppInput, App> = new Published(this.http, '/v1/apps');
   readonly agents: Published<AgentInput, Agent> = new Published(this.http, '/v1/agents');
 

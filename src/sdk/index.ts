@@ -2,6 +2,8 @@ export type { Agent, AgentInput, Model, Sample } from '../contract/agents.js';
 export type * from '../contract/approvals.js';
 export type * from '../contract/apps.js';
 export type { AuditRecord, Checkpoint, Jwks, Verification } from '../contract/audit.js';
+export type * from '../contract/batches.js';
+export type * from '../contract/builtins.js';
 export type {
   Answer,
   Call,

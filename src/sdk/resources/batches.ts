@@ -1,9 +1,9 @@
-import type { Call, CallInput } from '../../contract/calls.js';
+import type { Batch, BatchInput, BatchQuery, BatchSummary } from '../../contract/batches.js';
 import type { Format } from '../../contract/catalog.js';
-import type { SelectorInput } from '../../contract/policy.js';
 import type { ProviderResult } from '../../contract/provider-shapes.js';
 import { isFinal } from '../../contract/statuses.js';
-import { path, Resource, type Transport } from '../http/transport.js';
+import type { Listing } from '../http/listing.js';
+import { path, type RequestOptions, Resource, type Transport } from '../http/transport.js';
 import {
   poll,
   type ReadOptions,
@@ -14,18 +14,13 @@ import {
 } from '../waiting.js';
 import { type Calls, type FinishOptions, opening, type RunOptions } from './calls.js';
 
-export interface Turn<Name extends Format = Format>
-  extends Pick<CallInput, 'session_id' | 'context' | 'user_id' | 'metadata'> {
+export interface Turn<Name extends Format = Format> extends Omit<BatchInput, 'format' | 'calls'> {
   format: Name;
   /** The provider's own array: `tool_calls`, `output`, `content` or `parts`. What is not a tool call is skipped. */
   calls: readonly unknown[];
-  tools?: SelectorInput;
 }
 
-export interface BatchIn<Name extends Format = Format> {
-  id: string;
-  status: 'open' | 'final';
-  calls: Call[];
+export interface BatchIn<Name extends Format = Format> extends Omit<Batch, 'results'> {
   /** Null until every call is final. */
   results: ProviderResult<Name>[] | null;
 }
@@ -90,5 +85,9 @@ export class Batches extends Resource {
 
   get<Name extends Format = Format>(id: string, options: ReadOptions = {}): Promise<BatchIn<Name>> {
     return this.http.send('GET', path`/v1/batches/${id}`, reading(options));
+  }
+
+  list(query?: BatchQuery, options?: RequestOptions): Listing<BatchSummary> {
+    return this.http.list('/v1/batches', query, options);
   }
 }

@@ -1,6 +1,7 @@
+import type { BuiltinQuery, BuiltinsImport, BuiltinTool } from '../../contract/builtins.js';
 import type { ImportQuery, ImportReport } from '../../contract/imports.js';
 import type { OpenApiImport } from '../../contract/openapi-import.js';
-import type { SelectorInput } from '../../contract/policy.js';
+import type { Listing } from '../http/listing.js';
 import { type RequestOptions, Resource, SLOW } from '../http/transport.js';
 import { type Definable, definitionOf } from './tools.js';
 
@@ -17,7 +18,7 @@ export class Imports extends Resource {
     );
   }
 
-  builtins(body: { select: SelectorInput }, options?: ImportOptions): Promise<ImportReport> {
+  builtins(body: BuiltinsImport, options?: ImportOptions): Promise<ImportReport> {
     return this.#send('builtins', body, options);
   }
 
@@ -28,5 +29,12 @@ export class Imports extends Resource {
   #send(source: string, body: unknown, { dry_run, ...options }: ImportOptions = {}): Promise<ImportReport> {
     const request = { ...options, ...SLOW, query: { dry_run }, body, repeatable: true };
     return this.http.send('POST', `/v1/imports/${source}`, request);
+  }
+}
+
+export class Builtins extends Resource {
+  /** Every built-in that can be imported, whether or not it has been. */
+  list(query?: BuiltinQuery, options?: RequestOptions): Listing<BuiltinTool> {
+    return this.http.list('/v1/builtins', query, options);
   }
 }
