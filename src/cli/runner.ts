@@ -1,14 +1,13 @@
-import { existsSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { Command } from 'commander';
 import { askAtTerminal } from '../runner/ask-operator.js';
 import { type RunnerConfig, readConfig, settleConfig } from '../runner/config.js';
 import type { Log } from '../runner/log.js';
 import { runRunner } from '../runner/runner.js';
-import { decode } from '../runner/workspace/encoding.js';
 import { OWN_FOLDER, Workspace } from '../runner/workspace/workspace.js';
 import { messageOf } from '../sdk/tool-error.js';
-import { savedKeys } from './serve/first-tenant.js';
+import { findConnection } from './client/connection.js';
+import { repeated } from './client/options.js';
 import { dataDirOf } from './serve/settings.js';
 
 const GRACE_MS = 20_000;
@@ -27,8 +26,6 @@ interface Flags {
   allowNetwork?: boolean;
   concurrency?: string;
 }
-
-const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 export function define(command: Command): void {
   command
@@ -60,7 +57,7 @@ async function run(flags: Flags): Promise<void> {
   const { env } = process;
   const configFile = resolve(flags.config ?? join(flags.workspace, OWN_FOLDER, 'runner.yaml'));
   const config = withFlags(await readConfig(configFile, { required: flags.config !== undefined }), flags);
-  const { url, key, keyFile } = findServer(env);
+  const { url, key, keyFile } = findConnection(env, 'runner');
   const ownFiles = [configFile, dataDirOf(env), ...(keyFile ? [resolve(keyFile)] : [])];
   const workspace = await Workspace.open(flags.workspace, [...ownFiles, ...config.protect]);
 
@@ -98,21 +95,6 @@ function withFlags(config: RunnerConfig, flags: Flags): RunnerConfig {
 }
 
 /** With no key set, it is the one that a local server saved on its first start. */
-function findServer(env: NodeJS.ProcessEnv): { url: string; key: string; keyFile: string | undefined } {
-  const keyFile = env.TOOLBOOTH_KEY_FILE?.trim() || undefined;
-  if (keyFile && !existsSync(keyFile))
-    throw new Error(`TOOLBOOTH_KEY_FILE names ${keyFile}, which does not exist.`);
-  const given = (keyFile ? decode(readFileSync(keyFile))?.text : env.TOOLBOOTH_KEY)?.trim();
-  const local = given ? undefined : savedKeys(dataDirOf(env));
-  const url = env.TOOLBOOTH_URL?.trim() || (local?.url ?? 'http://127.0.0.1:8080');
-  const key = given || (url === local?.url ? local.keys.runner : undefined);
-  if (!key || /[^!-~]/.test(key))
-    throw new Error('Set TOOLBOOTH_KEY, or TOOLBOOTH_KEY_FILE, to a key whose role is runner.');
-  if (!/^https?:\/\//i.test(url) || !URL.canParse(url))
-    throw new Error(`TOOLBOOTH_URL must be an http or https URL, not ${url}.`);
-  return { url, key, keyFile };
-}
-
 function stopSignals(log: Log): { stop: AbortSignal; cutOff: AbortSignal } {
   const [stop, cutOff] = [new AbortController(), new AbortController()];
   let firstAt = 0;

@@ -1,0 +1,126 @@
+// What `apply` can store. A new kind of resource is one more entry of KINDS.
+import { dirname, isAbsolute, join } from 'node:path';
+import type { TSchema } from '@sinclair/typebox';
+import { AgentInput } from '../../contract/agents.js';
+import { AppInput } from '../../contract/apps.js';
+import { PolicyInput } from '../../contract/policy.js';
+import { invalidField } from '../../contract/problem.js';
+import { ToolInput } from '../../contract/tools.js';
+import { ToolsetInput } from '../../contract/toolsets.js';
+import type { JsonObject } from '../../json/index.js';
+import type { Vocabulary } from '../../policy/selector.js';
+import type { Toolbooth } from '../../sdk/client.js';
+import type { WriteOptions } from '../../sdk/http/transport.js';
+import { readSource } from './documents.js';
+import { Faults } from './faults.js';
+import type { Located } from './located.js';
+
+/** The SDK's resources have this shape. */
+export interface Store {
+  get(name: string): Promise<object>;
+  put(name: string, body: object, options?: WriteOptions): Promise<object>;
+  delete?(name: string): Promise<void>;
+}
+
+export interface Kind {
+  /** What `kind:` says. */
+  word: string;
+  /** What a folder or a section of them is called. */
+  plural: string;
+  naming: 'plain' | 'namespaced' | 'none';
+  shape: TSchema;
+  store(booth: Toolbooth): Store;
+  /** The type of the tools that refer to one. */
+  toolType?: string;
+  /** Fields that may be given as `<field>_file`, a path from the file that names it. */
+  fromFiles?: string[];
+  /** A file in a format of this kind's own, which is known by its name. */
+  ownFile?: { name: RegExp; read(file: string): Promise<Located[]> };
+  /** Runs the server's own checks, and gives the resource as it will be stored. Without it, as it is written. */
+  settle?(input: never, vocabulary: () => Promise<Vocabulary>): Promise<object>;
+}
+
+export const TOOL: Kind = {
+  word: 'tool',
+  plural: 'tools',
+  naming: 'plain',
+  shape: ToolInput,
+  store: ({ tools }) => ({
+    get: (name) => tools.get(name),
+    put: (_name, body: ToolInput) => tools.put(body),
+  }),
+};
+
+export const TOOLSET: Kind = {
+  word: 'toolset',
+  plural: 'toolsets',
+  naming: 'plain',
+  shape: ToolsetInput,
+  store: (booth) => booth.toolsets,
+  async settle({ description = '', tools }: ToolsetInput, vocabulary) {
+    const { normalizeSelector } = await import('../../policy/selector.js');
+    return { description, tools: normalizeSelector(tools, await vocabulary(), { pointer: '/tools' }) };
+  },
+};
+
+/** In the order of storing. Tools come last, so that all they refer to, and the rules for them, are there first. */
+export const KINDS: Kind[] = [
+  TOOLSET,
+  {
+    word: 'app',
+    plural: 'apps',
+    naming: 'namespaced',
+    shape: AppInput,
+    store: (booth) => booth.apps,
+    toolType: 'app',
+    fromFiles: ['source'],
+    settle: async (input: AppInput) => (await import('./check-app.js')).checkAppHere(input),
+  },
+  {
+    word: 'agent',
+    plural: 'agents',
+    naming: 'namespaced',
+    shape: AgentInput,
+    store: (booth) => booth.agents,
+    toolType: 'agent',
+    fromFiles: ['instructions'],
+    settle: async (input: AgentInput, vocabulary) =>
+      (await import('../../tool-types/agent/definition.js')).checkAgent(input, await vocabulary()),
+  },
+  {
+    word: 'policy',
+    plural: 'policy',
+    naming: 'none',
+    shape: PolicyInput,
+    store: ({ policy }) => ({
+      get: () => policy.get(),
+      put: (_name, body, options) => policy.put(body, options),
+    }),
+    settle: async (input: PolicyInput, vocabulary) =>
+      (await import('../../policy/policy.js')).normalizePolicy(input, await vocabulary()),
+  },
+  TOOL,
+];
+
+/** Replaces each `<field>_file` with the text of that file. */
+export async function withFiles(
+  { fromFiles = [] }: Kind,
+  body: JsonObject,
+  { file }: Located,
+): Promise<JsonObject> {
+  let filled = body;
+  for (const field of fromFiles) {
+    const { [`${field}_file`]: path, ...rest } = filled;
+    if (path === undefined) continue;
+    const pointer = `/${field}_file`;
+    if (typeof path !== 'string' || path === '-' || field in rest)
+      throw invalidField(pointer, `Give either \`${field}\`, or the path of a file here.`);
+    const text = await readSource(isAbsolute(path) ? path : join(dirname(file), path)).catch(
+      (error: unknown) => {
+        throw error instanceof Faults ? invalidField(pointer, error.message) : error;
+      },
+    );
+    filled = { ...rest, [field]: text };
+  }
+  return filled;
+}

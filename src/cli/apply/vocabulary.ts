@@ -1,0 +1,41 @@
+import { DEFAULTS } from '../../catalog/definition.js';
+import type { Selector } from '../../contract/policy.js';
+import { type ToolInput, TYPE_ALIASES } from '../../contract/tools.js';
+import { getOwn } from '../../json/index.js';
+import { selects, type Vocabulary } from '../../policy/selector.js';
+import type { ToolFacts } from '../../policy/verdict.js';
+import type { Toolbooth } from '../../sdk/client.js';
+
+const page = { limit: 500 };
+
+/** What a selector's bare words will mean once the files are applied, so that they may name the files' own tools. */
+export async function futureVocabulary(
+  booth: Toolbooth,
+  newTools: ToolInput[],
+  newToolsets: string[],
+): Promise<Vocabulary> {
+  const [storedTools, storedToolsets] = await Promise.all([
+    booth.tools.list(page).all(),
+    booth.toolsets.list(page).all(),
+  ]);
+  const byName = new Map<string, ToolFacts>(storedTools.map((tool) => [tool.name, tool]));
+  for (const tool of newTools) {
+    byName.set(tool.name, {
+      ...DEFAULTS,
+      ...tool,
+      type: getOwn<string>(TYPE_ALIASES, tool.type) ?? tool.type,
+    });
+  }
+  const tools = [...byName.values()];
+  const toolsets = new Map(storedToolsets.map(({ name, tools }) => [name, tools as Selector]));
+  // What the files' toolsets choose is not known yet, so a word that may be one of them needs its prefix.
+  const isPending = (term: string): boolean => newToolsets.some((name) => term === `toolset:${name}`);
+  return {
+    tools: new Set(byName.keys()),
+    categories: new Set(tools.map(({ category }) => category)),
+    toolsets: new Set([...toolsets.keys(), ...newToolsets]),
+    choosesAlike: (terms) =>
+      !terms.some(isPending) &&
+      tools.every((tool) => new Set(terms.map((term) => selects([term], tool, toolsets))).size === 1),
+  };
+}

@@ -1,0 +1,157 @@
+import { type Command, Option } from 'commander';
+import type { Approval, ApprovalStatus, DecideInput } from '../contract/approvals.js';
+import type { Remember } from '../contract/grants.js';
+import { asRole, EXIT, type Invocation } from './client/command.js';
+import { readObject } from './client/input.js';
+import { fields, moment } from './client/layout.js';
+import { duration, limitOption, list } from './client/options.js';
+import { describeDecision, request } from './client/show-call.js';
+import { visible } from './client/visible.js';
+
+interface ListFlags {
+  status?: (ApprovalStatus | 'all')[];
+  tool?: string;
+  user?: string;
+  canDecide?: boolean;
+}
+
+interface ApproveFlags {
+  comment?: string;
+  arguments?: string;
+  hash?: string;
+  remember?: Remember['scope'];
+  match?: Remember['match'];
+  for?: number;
+}
+
+const REMEMBER_SECONDS = 3600;
+
+export function define(command: Command): void {
+  asRole<ListFlags, []>(
+    'reviewer',
+    command
+      .command('list', { isDefault: true })
+      .description('List approvals')
+      .option('--status <statuses>', 'such as approved,rejected, or all (default: pending)', list)
+      .option('--tool <name>', 'only for this tool')
+      .option('--user <id>', 'only for this end user')
+      .option('--can-decide', 'only those that your approval would count for')
+      .addOption(limitOption(50)),
+    ({ booth, flags: { status = ['pending'], tool, user, canDecide }, printList }) => {
+      const statuses = status.includes('all') ? undefined : (status as ApprovalStatus[]);
+      return printList(
+        (page) =>
+          booth.approvals.list({ status: statuses, tool, user_id: user, can_decide: canDecide, ...page }),
+        {
+          id: (approval) => approval.id,
+          status: (approval) => approval.status,
+          tool: ({ call }) => call.tool,
+          subject: ({ call }) => call.subject,
+          votes: tally,
+          expires: (approval) => moment(approval.expires_at),
+          arguments: ({ call }) => call.arguments,
+        },
+      );
+    },
+  );
+
+  asRole(
+    'reviewer',
+    command
+      .command('show')
+      .alias('get')
+      .description('Show what a held call will really do')
+      .argument('<id>', "the call's id"),
+    async ({ booth, print }, id) => print(await booth.approvals.get(id), showApproval),
+  );
+
+  asRole<ApproveFlags, [string[]]>(
+    'reviewer',
+    command
+      .command('approve')
+      .description('Approve held calls')
+      .argument('<ids...>', "the calls' ids")
+      .option('--comment <text>', 'kept with your vote')
+      .option('--arguments <json>', 'replace the arguments: JSON, @FILE, or - for standard input')
+      .option('--hash <hash>', 'approve only the arguments that `show` gave this hash for')
+      .addOption(new Option('--remember <scope>', 'do not ask again').choices(['session', 'user', 'subject']))
+      .addOption(
+        new Option('--match <what>', 'what is remembered (default: exact)').choices(['exact', 'tool']),
+      )
+      .option('--for <duration>', 'how long it is remembered (default: 1h)', duration),
+    approve,
+  );
+
+  asRole<{ reason?: string }, [string[]]>(
+    'reviewer',
+    command
+      .command('reject')
+      .description('Reject held calls')
+      .argument('<ids...>', "the calls' ids")
+      .option('--reason <text>', 'told to the model'),
+    async (invocation, ids) => {
+      const { booth, flags, print } = invocation;
+      const [id = ''] = ids;
+      if (ids.length > 1) return decideAll(invocation, { ids, decision: 'reject', reason: flags.reason });
+      print(await booth.approvals.reject(id, { reason: flags.reason }), summarize);
+    },
+  );
+}
+
+async function approve(invocation: Invocation<ApproveFlags>, ids: string[]): Promise<void> {
+  const { booth, flags, print } = invocation;
+  const { comment, hash, remember: scope, match = 'exact', for: expires_in = REMEMBER_SECONDS } = flags;
+  const [id = ''] = ids;
+  if (!scope && (flags.match ?? flags.for) !== undefined)
+    throw new Error('--match and --for need --remember.');
+  if (ids.length > 1) {
+    if ((flags.arguments ?? hash ?? scope) !== undefined)
+      throw new Error('--arguments, --hash and --remember take one id.');
+    return decideAll(invocation, { ids, decision: 'approve', reason: comment });
+  }
+  const approval = await booth.approvals.approve(id, {
+    comment,
+    arguments: await readObject(flags.arguments, '--arguments'),
+    arguments_hash: hash,
+    remember: scope && { scope, match, expires_in },
+  });
+  print(approval, summarize);
+}
+
+async function decideAll({ booth, print }: Invocation<unknown>, input: DecideInput): Promise<void> {
+  const { data } = await booth.approvals.decide(input);
+  print(data, () =>
+    data
+      .map(({ id, status, error }) => visible(error ? `${id}: ${error.detail}` : `${id} is ${status}.`))
+      .join('\n'),
+  );
+  if (data.some(({ ok }) => !ok)) process.exitCode = EXIT.error;
+}
+
+function tally({ votes, required }: Approval): string {
+  return `${votes.filter(({ decision }) => decision === 'approve').length}/${required.quorum}`;
+}
+
+function summarize(approval: Approval): string {
+  return `${approval.id} is ${approval.status}${approval.status === 'pending' ? `, with ${tally(approval)} votes` : ''}.`;
+}
+
+function showApproval(approval: Approval): string {
+  const { call, asks, required, votes, preview } = approval;
+  return fields({
+    Approval: approval.id,
+    Status: approval.status,
+    Risk: approval.risk,
+    ...request(call),
+    Expires: moment(approval.expires_at),
+    Held: asks.map((ask) => visible(describeDecision(ask))).join('\n'),
+    Approvals: tally(approval) + (required.groups.length > 0 ? `, from ${required.groups.join(', ')}` : ''),
+    Votes: votes
+      .map(({ subject, decision, comment }) =>
+        visible(`${subject}: ${decision}${comment ? ` (${comment})` : ''}`),
+      )
+      .join('\n'),
+    Hash: approval.arguments_hash,
+    Preview: preview.kind === 'arguments' ? null : preview.text,
+  });
+}

@@ -1,0 +1,134 @@
+import type { Command } from 'commander';
+import type { ImportReport } from '../contract/imports.js';
+import type { OpenApiImport } from '../contract/openapi-import.js';
+import { isJsonObject } from '../json/index.js';
+import { showDifference } from './apply/diff.js';
+import { readDocuments } from './apply/documents.js';
+import { asRole, EXIT, type Invocation, note } from './client/command.js';
+import { readObject, readText } from './client/input.js';
+import { counted } from './client/layout.js';
+import { list, repeated } from './client/options.js';
+import { visible } from './client/visible.js';
+
+interface Flags {
+  dryRun?: boolean;
+}
+
+interface OpenApiFlags extends Flags {
+  baseUrl?: string;
+  prefix?: string;
+  secret?: string;
+  auth?: string;
+  include?: string[];
+  header?: string[];
+  variable?: string[];
+}
+
+const PROGRESS_MS = 2000;
+
+export function define(command: Command): void {
+  const source = (name: string, description: string): Command =>
+    command
+      .command(name)
+      .description(`${description} Exits with 2 if any is skipped.`)
+      .option('--dry-run', 'show what would change, and store nothing');
+
+  asRole<OpenApiFlags>(
+    'admin',
+    source('openapi', 'Make a tool of each operation of an API.')
+      .argument(
+        '<file>',
+        'Swagger 2.0 or OpenAPI 3, as a file, a URL that the server fetches, or - for standard input',
+      )
+      .option('--base-url <url>', "replaces the document's servers")
+      .option('--prefix <text>', "put before every tool's name, such as shop_")
+      .option('--secret <name>', "the stored secret for the document's security scheme")
+      .option('--auth <json>', 'a whole `auth` for the tools')
+      .option('--include <terms>', 'tags, operation ids or "METHOD /path"; ! removes', list)
+      .option('--header <name=value>', 'sent with every call; may be repeated', repeated)
+      .option('--variable <name=value>', "a variable in a server's URL; may be repeated", repeated),
+    async (invocation, file) => {
+      const { baseUrl, prefix, secret, include, header, variable, dryRun } = invocation.flags;
+      const auth = (await readObject(invocation.flags.auth, '--auth')) as OpenApiImport['auth'];
+      const body: OpenApiImport = {
+        ...(/^https?:\/\//i.test(file) ? { url: file } : { document: await readText(file) }),
+        base_url: baseUrl,
+        prefix,
+        include,
+        auth: secret === undefined ? auth : { ...auth, secret },
+        headers: pairs(header, '--header'),
+        server_variables: pairs(variable, '--variable'),
+      };
+      await report(invocation, file, invocation.booth.imports.openapi(body, { dry_run: dryRun }));
+    },
+  );
+
+  asRole<Flags>(
+    'admin',
+    source('tools', "Import definitions, Toolbooth's or any provider's.").argument(
+      '<file>',
+      'YAML, JSON or JSON Lines, or - for standard input',
+    ),
+    async (invocation, file) => {
+      const tools = (await readDocuments(file)).flatMap(({ value }) =>
+        isJsonObject(value) && Array.isArray(value.tools) ? value.tools : value,
+      );
+      await report(
+        invocation,
+        counted(tools.length, 'definition'),
+        invocation.booth.imports.tools(tools as object[], { dry_run: invocation.flags.dryRun }),
+      );
+    },
+  );
+
+  asRole<Flags, [string[]]>(
+    'admin',
+    source('builtins', 'Import built-in tools.').argument(
+      '<selector...>',
+      'such as meta,memory, or all',
+      list,
+    ),
+    (invocation, select) =>
+      report(
+        invocation,
+        'built-ins',
+        invocation.booth.imports.builtins({ select }, { dry_run: invocation.flags.dryRun }),
+      ),
+  );
+}
+
+function pairs(words: string[] | undefined, option: string): Record<string, string> | undefined {
+  const entries = words?.map((word) => {
+    const [, name, value] = /^([^=:]+?)\s*[=:]\s*(.*)$/s.exec(word) ?? [];
+    if (name === undefined) throw new Error(`${option} takes name=value.`);
+    return [name, value];
+  });
+  return entries && Object.fromEntries(entries);
+}
+
+async function report(
+  { flags, print }: Invocation<Flags>,
+  what: string,
+  importing: Promise<ImportReport>,
+): Promise<void> {
+  const startedAt = Date.now();
+  note(`${flags.dryRun ? 'Checking' : 'Importing'} ${what}…`);
+  const progress = setInterval(
+    () => note(`The server is still at it (${Math.round((Date.now() - startedAt) / 1000)} s).`),
+    PROGRESS_MS,
+  );
+  const outcome = await importing.finally(() => clearInterval(progress));
+  print(outcome, ({ created, updated, unchanged, skipped, warnings, changes }) =>
+    [
+      ...created.map((name) => `+ ${name}`),
+      ...updated.flatMap((name) => [
+        `~ ${name}`,
+        ...changes.filter((change) => change.name === name).flatMap(showDifference),
+      ]),
+      ...skipped.map(({ name, reason }) => visible(`! ${name}: ${reason}`)),
+      ...warnings.map((warning) => visible(`warning: ${warning}`)),
+      `${created.length} created, ${updated.length} updated, ${unchanged.length} unchanged, ${skipped.length} skipped.${flags.dryRun ? ' This was a dry run: nothing was stored.' : ''}`,
+    ].join('\n'),
+  );
+  if (outcome.skipped.length > 0) process.exitCode = EXIT.negative;
+}
