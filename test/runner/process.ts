@@ -1,7 +1,10 @@
 // A real `toolbooth runner` on a scratch workspace.
+
+import { ok } from 'node:assert';
 import { realpathSync } from 'node:fs';
-import { expect } from 'vitest';
-import { eventually, scratchFolder, startCli } from '../support/index.js';
+import { scratchFolder } from '../support/cleanup.js';
+import { startCli } from '../support/cli.js';
+import { eventually } from '../support/signals.js';
 import { writeFiles } from './workbench.js';
 
 export function workspaceWith(files = {}) {
@@ -30,6 +33,6 @@ export async function amend(tenant, name, changes) {
 /** Waits until the call's progress holds this output. */
 export function printedBy(client, call, output) {
   return eventually(async () =>
-    expect((await client.read(`/v1/calls/${call.id}`)).progress?.output).toContain(output),
+    ok((await client.read(`/v1/calls/${call.id}`)).progress?.output.includes(output)),
   );
 }

@@ -54,14 +54,13 @@ export const bash = builtin({
     });
 
     signal.throwIfAborted();
-    const [stdout, stderr] = [output.stdout.toString(), output.stderr.toString()];
     if (timedOut) {
       const last = latest === '' ? 'It printed nothing.' : `Its last output:\n${latest.toWellFormed()}`;
       throw new ToolError('timeout', `The command was killed after ${timeout} seconds. ${last}`, {
         hint: 'It may have done a part of its work. Raise timeout, or use shell_session for a program that keeps running.',
-        context: { stdout, stderr },
       });
     }
+    const [stdout, stderr] = [output.stdout.toString(), output.stderr.toString()];
     const truncated = output.stdout.truncated || output.stderr.truncated;
     return { exit_code: exitCode, sandboxed: shell.sandbox.active, truncated, stdout, stderr };
   },

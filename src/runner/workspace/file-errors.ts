@@ -17,7 +17,7 @@ const CAUSES: Record<string, readonly [CallErrorType, string]> = {
 };
 
 export function codeOf(error: unknown): string {
-  return error instanceof Error && 'code' in error ? String(error.code) : '';
+  return typeof error === 'object' && error !== null && 'code' in error ? String(error.code) : '';
 }
 
 /** A system error in the caller's own words for the path. Any other error is returned as it is. */

@@ -104,6 +104,11 @@ test('glob matches from the folder it is given, and heeds .gitignore', async () 
   });
 });
 
+test('glob gives up on a pattern that would stall the runner', async () => {
+  const long = await workbench({ ['a'.repeat(80)]: '' });
+  expect((await long.fail('glob', { pattern: `${'*?'.repeat(20)}!` })).type).toBe('timeout');
+});
+
 test('view_image goes by what a file holds, not by its name', async () => {
   expect(await run('view_image', { path: 'picture.jpg' })).toEqual({
     content: [{ type: 'image', mimeType: 'image/png', data: PNG.toString('base64') }],
@@ -123,6 +128,8 @@ describe('grep', () => {
   });
 
   test.each([
+    [{ pattern: 'needle', path: 'src/blob.bin' }, []],
+    [{ pattern: 'here', path: 'src/a.ts' }, ['needle here']],
     [{ pattern: '-needle' }, ['-needle']],
     [{ pattern: 'needle', ignore_case: true, glob: '*.tsx' }, ['NEEDLE']],
     [{ pattern: 'a.c', literal: true }, ['a.c']],
