@@ -4,7 +4,7 @@ import { parseArgs, promisify } from 'node:util';
 import { rgPath } from '@vscode/ripgrep';
 import { Toolbooth } from '../src/sdk/index.js';
 import { startRunner, workspaceWith } from '../test/runner/process.js';
-import { cleanUp } from '../test/support/cleanup.js';
+import { cleanUp, scratchFolder } from '../test/support/cleanup.js';
 import { startClusterOn } from '../test/support/cluster.js';
 import { startPostgres } from '../test/support/postgres.js';
 import { startTarget } from '../test/support/target.js';
@@ -83,7 +83,7 @@ export function describeRunnerFigures({ plainCall, roundTrip, ripgrep, grep }: R
 if (process.argv[1]?.endsWith('bench/runner.ts')) {
   const { short } = parseArgs({ options: { short: { type: 'boolean' } } }).values;
   try {
-    const tenant = await (await startClusterOn((await startPostgres()).url)).createTenant();
+    const tenant = await (await startClusterOn((await startPostgres(scratchFolder())).url)).createTenant();
     console.log(
       describeRunnerFigures(await measureRunner(tenant, short ? { calls: 20, searches: 3, files: 600 } : {})),
     );

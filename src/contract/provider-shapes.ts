@@ -18,11 +18,16 @@ export interface ProviderShapes<Json = unknown> {
       parameters: ObjectSchema<Json>;
       strict: boolean;
     };
-    result: { type: 'function_call_output'; call_id: string; output: string };
+    result: { type: 'function_call_output'; call_id: string; output: string | ResponsesPart[] };
   };
   anthropic: {
     tool: { name: string; description: string; input_schema: ObjectSchema<Json>; strict?: true };
-    result: { type: 'tool_result'; tool_use_id: string; content: string; is_error: boolean };
+    result: {
+      type: 'tool_result';
+      tool_use_id: string;
+      content: string | AnthropicPart[];
+      is_error: boolean;
+    };
   };
   gemini: {
     tool: {
@@ -44,6 +49,14 @@ export interface ProviderShapes<Json = unknown> {
     result: { content: Record<string, Json>[]; structuredContent?: Record<string, Json>; isError: boolean };
   };
 }
+
+export type PictureType = 'image/png' | 'image/jpeg' | 'image/gif' | 'image/webp';
+
+// A result is a list of parts only when it has pictures. Its text is then the first.
+type ResponsesPart = { type: 'input_text'; text: string } | { type: 'input_image'; image_url: string };
+type AnthropicPart =
+  | { type: 'text'; text: string }
+  | { type: 'image'; source: { type: 'base64'; media_type: PictureType; data: string } };
 
 export type ObjectSchema<Json = unknown> = { type: 'object'; [keyword: string]: Json | 'object' };
 

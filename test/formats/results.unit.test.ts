@@ -76,3 +76,18 @@ test("parts as Google's Python package dumps them are read too", () => {
   ];
   expect(readCalls('gemini', parts)).toEqual([{ tool: 'act', arguments: { a: 1 } }]);
 });
+
+test('a picture is sent as one where the format can carry it', () => {
+  const result = { content: [image, { ...image, mimeType: 'image/tiff' }] };
+  const written = (format) => writeResult(format, { tool: 'act' }, call({ result }));
+  const text = '[image 1: image/png]\n\n[image: image/tiff; not shown]';
+  expect(written('anthropic').content).toEqual([
+    { type: 'text', text },
+    { type: 'image', source: { type: 'base64', media_type: 'image/png', data: 'AAAA' } },
+  ]);
+  expect(written('openai-responses').output).toEqual([
+    { type: 'input_text', text },
+    { type: 'input_image', image_url: 'data:image/png;base64,AAAA' },
+  ]);
+  expect(written('openai-chat').content).not.toContain('AAAA');
+});

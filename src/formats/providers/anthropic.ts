@@ -1,4 +1,4 @@
-import { describeCall } from '../describe-call.js';
+import { describeWithPictures } from '../pictures.js';
 import { callRequest, type Provider } from '../provider.js';
 import { startAnthropicStrict } from '../schemas/anthropic-strict.js';
 import { escapeArgumentNames, restoreArgumentNames } from '../schemas/argument-names.js';
@@ -15,7 +15,12 @@ export const anthropic: Provider<'anthropic'> = {
   readCall: (item) =>
     item.type === 'tool_use' ? callRequest(item.id, item.name, restoreArgumentNames(item.input)) : null,
   writeResult({ providerCallId }, call) {
-    const { text, isError } = describeCall(call);
-    return { type: 'tool_result', tool_use_id: providerCallId ?? call.id, content: text, is_error: isError };
+    const { text, isError, pictures } = describeWithPictures(call);
+    const images = pictures.map(({ mediaType, base64 }) => ({
+      type: 'image' as const,
+      source: { type: 'base64' as const, media_type: mediaType, data: base64 },
+    }));
+    const content = images.length === 0 ? text : [{ type: 'text' as const, text }, ...images];
+    return { type: 'tool_result', tool_use_id: providerCallId ?? call.id, content, is_error: isError };
   },
 };

@@ -1,5 +1,6 @@
 import { isJsonObject } from '../../json/index.js';
 import { describeCall } from '../describe-call.js';
+import { describeWithPictures } from '../pictures.js';
 import { callRequest, type Provider } from '../provider.js';
 import { toOpenAiStrict } from '../schemas/openai-strict.js';
 
@@ -34,9 +35,13 @@ export const openAiResponses: Provider<'openai-responses'> = {
   }),
   readCall: (item) =>
     item.type === 'function_call' ? callRequest(item.call_id, item.name, item.arguments) : null,
-  writeResult: ({ providerCallId }, call) => ({
-    type: 'function_call_output',
-    call_id: providerCallId ?? call.id,
-    output: describeCall(call).text,
-  }),
+  writeResult({ providerCallId }, call) {
+    const { text, pictures } = describeWithPictures(call);
+    const images = pictures.map(({ mediaType, base64 }) => ({
+      type: 'input_image' as const,
+      image_url: `data:${mediaType};base64,${base64}`,
+    }));
+    const output = images.length === 0 ? text : [{ type: 'input_text' as const, text }, ...images];
+    return { type: 'function_call_output', call_id: providerCallId ?? call.id, output };
+  },
 };

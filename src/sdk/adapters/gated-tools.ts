@@ -47,7 +47,14 @@ export async function gatedTools(booth: Toolbooth, options: AdapterOptions): Pro
         calls: [{ type: 'tool_use', id, name, input }],
       } as const;
       const [result] = await booth.turn(turn, { onHold, signal, cancelOnAbort: true });
-      return { text: result?.content ?? '', isError: result?.is_error ?? true };
+      const content = result?.content ?? '';
+      const text =
+        typeof content === 'string'
+          ? content
+          : content
+              .map((part) => (part.type === 'text' ? part.text : '[The image is not shown.]'))
+              .join('\n');
+      return { text, isError: result?.is_error ?? true };
     },
   }));
 }
