@@ -32,6 +32,7 @@ import { CHARACTERS_PER_TOKEN, sizeOf, trimToFit } from './trim.js';
 
 /** The part of the context that is left for the reply. */
 const REPLY_SHARE = 0.2;
+const READ_RESULT = 'read_result';
 const TOOLS_PER_TURN = 50;
 const LAST_STEP = 'This is your last step. Call finish now with what you have; no other tool will run.';
 
@@ -76,7 +77,11 @@ async function catchUp({ state, call, host }: Step): Promise<Transcript> {
 
 async function offerTools(agent: AgentDefinition, { host }: Step): Promise<JsonObject[]> {
   const offer = new ToolExport(dialectOf(agent.model).format, {});
-  for (const [index, tool] of (await host.offeredTools(agent.tools)).entries()) {
+  const tools = await host.offeredTools(agent.tools);
+  // A result that is cut or trimmed points the model to this one, whatever the agent selects.
+  const lacksReader = tools.length > 0 && !tools.some(({ name }) => name === READ_RESULT);
+  const reader = lacksReader && (await host.findTool(READ_RESULT));
+  for (const [index, tool] of (reader ? [...tools, reader] : tools).entries()) {
     if (tool.name !== FINISH) offer.add(tool);
     if (index % TOOLS_PER_TURN === TOOLS_PER_TURN - 1) await nextTurn();
   }

@@ -178,6 +178,16 @@ describe.concurrent('as the context fills', () => {
     expect(Math.max(...model.requests.map(({ text }) => text.length))).toBeLessThan(7000 * 3);
   });
 
+  test('the model can read on in a result', async () => {
+    const name = `huge${++agents}`;
+    await t.httpTool(name, await startTarget(respond(200, `${'x'.repeat(30_000)}The end.`)));
+    const readOn: Line = (request) =>
+      calling('read_result', /read_result with (\{.*?\})/.exec(resultsIn(request)[0])?.[1]);
+    const { model, results } = await run([calling(name), readOn, 'Done.'], { tools: [`tool:${name}`] });
+    expect(toolsIn(model.requests[1])).toEqual([name, 'read_result', 'finish']);
+    expect(results[1]).toContain('The end.');
+  });
+
   test("the model's own complaint trims them too", async () => {
     const tooLong = respond(400, { error: { code: 'context_length_exceeded' } });
     const { call, results } = await withLongResults([long, tooLong, 'Done.']);
