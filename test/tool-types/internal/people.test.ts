@@ -1,0 +1,134 @@
+import { describe, expect, test } from 'vitest';
+import { Client, createTenant, startTarget } from '../../support/index.js';
+
+const t = await createTenant();
+await t.admin
+  .post('/v1/imports/builtins', { select: ['category:interactive', 'request_permissions'] })
+  .expect(200);
+
+const answer = (client: Client, call: { id: string }, result: unknown) =>
+  client.post(`/v1/calls/${call.id}/result`, { result });
+
+describe('questions', () => {
+  test('ask_user takes only one of its options, and never from the key that asked', async () => {
+    const call = await t.agent.call('ask_user', { question: 'Which size?', options: ['S', 'M'] });
+    expect(call).toMatchObject({
+      status: 'awaiting_result',
+      answerer: 'person',
+      progress: { form: { text: 'Which size?' } },
+    });
+
+    await answer(t.agent, call, 'M').expect(403);
+    expect((await answer(t.reviewer, call, 'XL').expect(422)).body.detail).toContain('"M"');
+    expect((await answer(t.reviewer, call, 'M').expect(200)).body).toMatchObject({
+      status: 'completed',
+      result: 'M',
+    });
+  });
+
+  test("a token pinned to the call's user answers, and one pinned to another does not", async () => {
+    const call = await t.agent.call('confirm', { question: 'Cancel the order?' }, { user_id: 'customer-1' });
+    const tokenFor = async (user_id: string) =>
+      new Client(
+        t.url,
+        (await t.agent.post('/v1/tokens', { expires_in: 60, user_id }).expect(201)).body.token,
+      );
+
+    await answer(await tokenFor('customer-2'), call, true).expect(403);
+    const own = await tokenFor('customer-1');
+    await answer(own, call, 'perhaps').expect(422);
+    expect((await answer(own, call, { action: 'no' }).expect(200)).body.result).toBe(false);
+  });
+
+  test('an admin cannot answer its own question', async () => {
+    await answer(t.admin, await t.admin.call('confirm', { question: 'Sure?' }), true).expect(403);
+  });
+
+  test('a question that nobody answers fails', async () => {
+    await t.tool('hurry', {
+      type: 'internal',
+      internal: { category: 'interactive', operation: 'confirm' },
+      result_timeout: 0.1,
+    });
+    const call = await t.agent.waitFor(await t.agent.call('hurry', { question: 'Quick?' }));
+
+    expect(call).toMatchObject({ status: 'failed', error: { type: 'timeout' } });
+  });
+});
+
+describe('widget', () => {
+  const fields = [
+    { name: 'seats', type: 'integer', required: true },
+    { name: 'extras', type: 'multiselect', options: ['wifi', 'meal'] },
+  ];
+
+  test('checks the answer against the form', async () => {
+    const actions = [
+      { id: 'book', label: 'Book' },
+      { id: 'later', label: 'Later' },
+    ];
+    const call = await t.agent.call('widget', { title: 'Booking', fields, actions });
+
+    const wrong = await answer(t.reviewer, call, {
+      action: 'book',
+      values: { seats: 'two', colour: 'red' },
+    }).expect(422);
+    expect(wrong.body.errors.map(({ pointer }) => pointer).sort()).toEqual([
+      '/result/values/colour',
+      '/result/values/seats',
+    ]);
+    await answer(t.reviewer, call, { values: { seats: 2 } }).expect(422);
+    const filled = { action: 'book', values: { seats: 2, extras: ['meal'] } };
+    expect((await answer(t.reviewer, call, filled).expect(200)).body.result).toEqual(filled);
+  });
+
+  test('takes the values alone where there is one action', async () => {
+    const call = await t.agent.call('widget', { fields });
+
+    expect((await answer(t.reviewer, call, { seats: 1 }).expect(200)).body.result).toEqual({
+      action: 'submit',
+      values: { seats: 1 },
+    });
+  });
+
+  test.each([
+    [{ html: '<b>Hello</b>' }, '/arguments/html'],
+    [{ fields: [{ name: 'size', type: 'select' }] }, '/arguments/fields/0/options'],
+    [{ fields: [fields[0], fields[0]] }, '/arguments/fields/1/name'],
+  ])('refuses the form %j', async (form, pointer) => {
+    const { body } = await t.agent.post('/v1/calls', { tool: 'widget', arguments: form }).expect(422);
+
+    expect(body.errors[0].pointer).toBe(pointer);
+  });
+});
+
+describe('request_permissions', () => {
+  test('once approved, lifts the hold for that session alone, but no rule about arguments', async () => {
+    const target = await startTarget();
+    await t.httpTool('refund', target, { require_approval: true });
+    await t.httpTool('wipe', target, {});
+    const rules = [
+      { name: 'large', tools: ['refund'], when: 'args.cents > 100', effect: 'ask' },
+      { name: 'two', tools: ['wipe'], effect: 'ask', approval: { quorum: 2 } },
+    ];
+    await t.policy({ preset: 'unrestricted', rules });
+    const newSession = async () => ({
+      session_id: (await t.agent.post('/v1/sessions', {}).expect(201)).body.id,
+    });
+    const [session, other] = [await newSession(), await newSession()];
+
+    const request = await t.agent.call('request_permissions', { tools: ['refund', 'wipe'] }, session);
+    expect(request.status).toBe('pending_approval');
+    await t.reviewer.approve(request);
+    const { result } = await t.agent.waitFor(request);
+
+    expect(result).toMatchObject({ grants: [{ tool: 'refund' }], not_granted: ['wipe'] });
+    expect((await t.agent.call('refund', { cents: 1 }, session)).decision).toMatchObject({
+      source: 'grant',
+      rule: result.grants[0].id,
+    });
+    expect((await t.agent.call('refund', { cents: 500 }, session)).status).toBe('pending_approval');
+    expect((await t.agent.call('refund', { cents: 1 }, other)).status).toBe('pending_approval');
+    expect((await t.agent.call('wipe', {}, session)).status).toBe('pending_approval');
+  });
+});
