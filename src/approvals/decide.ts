@@ -1,5 +1,5 @@
 // A reviewer reads the call, works out what their vote means, and writes it only if nobody else has meanwhile.
-import { asRead, move } from '../calls/announce.js';
+import { move } from '../calls/announce.js';
 import { type Ballot, isMet, mayDecide } from '../calls/ballots.js';
 import type { CallRow } from '../calls/call-row.js';
 import type { Engine } from '../calls/engine.js';
@@ -8,7 +8,7 @@ import { toolOf } from '../calls/gate/recheck.js';
 import { standingOfCall } from '../calls/gate/standing.js';
 import { expireApproval } from '../calls/overdue.js';
 import { type Edit, VOTE } from '../calls/transitions/approval.js';
-import { REJECT } from '../calls/transitions/endings.js';
+import { asRead, REJECT } from '../calls/transitions/endings.js';
 import type { ApprovalStatus, ApproveInput, DecideInput, DecideOutcome } from '../contract/approvals.js';
 import { callError } from '../contract/call-error.js';
 import type { Remember } from '../contract/grants.js';

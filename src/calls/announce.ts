@@ -4,10 +4,10 @@ import { callError } from '../contract/call-error.js';
 import { isFinal, OPEN_STATUSES } from '../contract/statuses.js';
 import { sha256 } from '../db/digest.js';
 import type { CallRow } from './call-row.js';
-import { cancel } from './cancel.js';
 import type { Engine } from './engine.js';
 import { findCalls } from './read.js';
-import { WRAP_UP } from './transitions/endings.js';
+import { cancellation } from './stopping.js';
+import { STOP, WRAP_UP } from './transitions/endings.js';
 import { RESUME } from './transitions/running.js';
 import { type Move, type MovedCall, runTransition, type Transition } from './transitions/transition.js';
 
@@ -20,14 +20,6 @@ export async function move<Input extends Move>(
   const moved = await engine.transitions.apply(transition, input);
   if (moved) await announce(engine, moved);
   return moved;
-}
-
-/** The part of a transition's input that says which call, as it was read, and who acts. */
-export function asRead(
-  call: CallRow,
-  actor: string = SYSTEM,
-): Move & { was: CallRow['status']; lease: number } {
-  return { id: call.id, tenant_id: call.tenant_id, actor, was: call.status, lease: call.lease };
 }
 
 /** The topic on which whoever may claim a subject's client calls waits. */
@@ -127,7 +119,9 @@ async function resumeWatchers(engine: Engine, call: CallRow): Promise<void> {
 async function cancelChildren(engine: Engine, parent: CallRow): Promise<void> {
   const where = { tenant_id: parent.tenant_id, parent_id: parent.id, status: { in: [...OPEN_STATUSES] } };
   const error = callError('dependency', 'The call was cancelled, because the call that made it has ended.');
-  await Promise.all(
-    (await findCalls(engine, { where })).map((child) => cancel(engine, child, SYSTEM, error)),
+  const children = await findCalls(engine, { where });
+  const stopped = await Promise.all(
+    children.map((child) => move(engine, STOP, cancellation(child, SYSTEM, error))),
   );
+  if (stopped.includes(undefined)) await cancelChildren(engine, parent);
 }

@@ -9,7 +9,7 @@ import { sameSecret, sha256 } from '../db/digest.js';
 import { canonicalJson, type JsonValue } from '../json/index.js';
 import { type Caller, reviews, withinReach } from '../tenants/caller.js';
 import type { Tenant } from '../tenants/tenant.js';
-import { asRead, move } from './announce.js';
+import { move } from './announce.js';
 import type { CallRow } from './call-row.js';
 import { readCallbackToken } from './callback-url.js';
 import type { Engine } from './engine.js';
@@ -17,7 +17,7 @@ import { frozenCall } from './frozen-call.js';
 import { toolOf } from './gate/recheck.js';
 import { visibleCall } from './read.js';
 import { errorText, resultColumns } from './result.js';
-import { ANSWER, type Ending } from './transitions/endings.js';
+import { ANSWER, asRead, type Ending } from './transitions/endings.js';
 
 interface Answering {
   tenant: Tenant;

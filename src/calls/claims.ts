@@ -7,7 +7,7 @@ import { parseStored, stringifyJson, toColumn } from '../json/index.js';
 import { selects } from '../policy/selector.js';
 import { SessionState } from '../sessions/state.js';
 import type { Caller } from '../tenants/caller.js';
-import { announce, asRead, claimsTopic } from './announce.js';
+import { announce, claimsTopic } from './announce.js';
 import { checkClaim } from './answer.js';
 import { type CallRow, columnsOf } from './call-row.js';
 import { deny } from './cancel.js';
@@ -16,6 +16,7 @@ import { denialNow } from './gate/recheck.js';
 import { visibleCall } from './read.js';
 import { showCall } from './show.js';
 import { CLAIM, HEARTBEAT } from './transitions/claims.js';
+import { asRead } from './transitions/endings.js';
 import { type MovedCall, runTransition } from './transitions/transition.js';
 import { type Patience, waitUntil } from './wait.js';
 

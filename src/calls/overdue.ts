@@ -3,12 +3,12 @@ import { SYSTEM } from '../audit/record.js';
 import { callError } from '../contract/call-error.js';
 import type { CallError, CallStatus } from '../contract/calls.js';
 import { stringifyJson } from '../json/index.js';
-import { asRead, move, resume } from './announce.js';
+import { move, resume } from './announce.js';
 import type { CallRow } from './call-row.js';
 import type { Engine } from './engine.js';
 import { toolOf } from './gate/recheck.js';
 import { UNCLAIM } from './transitions/claims.js';
-import { END_OVERDUE } from './transitions/endings.js';
+import { asRead, END_OVERDUE } from './transitions/endings.js';
 import { RETRY } from './transitions/running.js';
 import { unknownOutcome } from './unknown-outcome.js';
 

@@ -1,6 +1,6 @@
-import { asRead } from '../calls/announce.js';
 import type { CallRow } from '../calls/call-row.js';
 import type { Engine } from '../calls/engine.js';
+import { asRead } from '../calls/transitions/endings.js';
 import { RENEW } from '../calls/transitions/running.js';
 import { isFinal } from '../contract/statuses.js';
 

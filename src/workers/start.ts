@@ -1,9 +1,10 @@
 import { SYSTEM } from '../audit/record.js';
 import { move } from '../calls/announce.js';
 import type { CallRow } from '../calls/call-row.js';
-import { deny, isUnderWay } from '../calls/cancel.js';
+import { deny } from '../calls/cancel.js';
 import type { Engine } from '../calls/engine.js';
 import { denialNow } from '../calls/gate/recheck.js';
+import { isUnderWay } from '../calls/stopping.js';
 import { START } from '../calls/transitions/running.js';
 
 /** Takes the lease of a queued call. It gives `undefined` if another worker has it, or it may not run after all. */

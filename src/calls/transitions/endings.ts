@@ -1,5 +1,7 @@
 // Every way in which a call becomes final.
+import { SYSTEM } from '../../audit/record.js';
 import type { CallStatus } from '../../contract/calls.js';
+import type { CallRow } from '../call-row.js';
 import { after, defineTransition, type Move, NOW } from './transition.js';
 
 export interface Ending extends Move {
@@ -40,6 +42,11 @@ export interface AsRead {
   lease: number;
 }
 
+/** The part of a transition's input that says which call, as it was read, and who acts. */
+export function asRead(call: CallRow, actor: string = SYSTEM): Move & AsRead {
+  return { id: call.id, tenant_id: call.tenant_id, actor, was: call.status, lease: call.lease };
+}
+
 const AS_READ_INPUT = 'was text, lease int';
 const AS_READ = 'c.status = i.was AND c.lease = i.lease';
 
@@ -62,8 +69,10 @@ export const ANSWER = defineTransition<Ending & AsRead & { answer_digest: string
   set: `${END}, answer_digest = i.answer_digest, attempts = greatest(c.attempts, 1)`,
 });
 
+export type Stop = Ending & AsRead & { decision?: string };
+
 /** A cancellation, or a denial of a call that has not been sent yet. */
-export const STOP = defineTransition<Ending & AsRead & { decision?: string }>({
+export const STOP = defineTransition<Stop>({
   name: 'stop_calls',
   input: `${ENDING_INPUT}, ${AS_READ_INPUT}, decision text`,
   guard: AS_READ,
