@@ -10,6 +10,8 @@ import {
 import { installCommand, PostgresMissingError } from '../../db/embedded/installation.js';
 
 const RESTART_PAUSE_MS = 1000;
+/** A pool has ended a moment before its sockets have, and would log each one that is cut as lost. */
+const CLOSING_GRACE_MS = 1000;
 
 export interface OpenDatabase {
   url: string;
@@ -52,7 +54,7 @@ export async function superviseEmbeddedPostgres(
     async close() {
       closing = true;
       await restarting;
-      await postgres.stop();
+      await postgres.stop(CLOSING_GRACE_MS);
     },
   };
 }

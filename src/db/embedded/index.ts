@@ -30,8 +30,8 @@ export interface EmbeddedPostgres {
   pid: number;
   /** Resolves when PostgreSQL has ended, for whatever reason. */
   ended: Promise<void>;
-  /** Disconnects every client and shuts down cleanly. */
-  stop(): Promise<void>;
+  /** Shuts down cleanly. Clients that have not left within `graceMs` are disconnected. */
+  stop(graceMs?: number): Promise<void>;
 }
 
 interface Site {
@@ -132,7 +132,11 @@ async function launch(site: Site, overrides: EmbeddedOptions['settings']): Promi
   const pid = child.pid as number;
   keep(child);
 
-  async function stop(): Promise<void> {
+  async function stop(graceMs = 0): Promise<void> {
+    if (graceMs > 0) {
+      child.kill('SIGTERM');
+      await Promise.race([ended, sleep(graceMs, undefined, { ref: false })]);
+    }
     child.kill('SIGINT');
     await ended;
     if (socketIsApart && !readLockFile(cluster)) fs.rmSync(socketFolder, { recursive: true, force: true });
