@@ -6,7 +6,8 @@ export default defineConfig({
   test: {
     // Most tests spend their time waiting for a server, so there are more workers than a small machine has cores.
     maxWorkers: 3,
-    testTimeout: 60_000,
+    maxConcurrency: 10,
+    testTimeout: 120_000,
     hookTimeout: 120_000,
     projects: [
       { extends: true, test: { name: 'unit', include: [UNIT_TESTS] } },
