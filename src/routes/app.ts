@@ -5,7 +5,7 @@ import { didYouMean } from '../contract/nearest.js';
 import { Problem } from '../contract/problem.js';
 import { readBodies } from './http/body.js';
 import { describeRoute, swaggerOptions } from './http/openapi.js';
-import { sendProblem } from './http/problems.js';
+import { refuseUnparsed, sendProblem } from './http/problems.js';
 import { registerRoute } from './http/register.js';
 import { ROUTE_GROUPS } from './index.js';
 import type { Services } from './services.js';
@@ -24,6 +24,7 @@ export async function createApp(
     requestTimeout: 120_000,
     routerOptions: { maxParamLength: 4096, ignoreTrailingSlash: true },
     frameworkErrors: sendProblem,
+    clientErrorHandler: refuseUnparsed,
   });
   // Schemas only describe the routes here: `registerRoute` checks requests, and keeps their JSON whole.
   app.setValidatorCompiler(() => () => true);

@@ -1,4 +1,5 @@
-import type { IncomingMessage } from 'node:http';
+import { type IncomingMessage, maxHeaderSize } from 'node:http';
+import type { Socket } from 'node:net';
 import { finished } from 'node:stream';
 import { type Static, Type } from '@sinclair/typebox';
 import type { FastifyReply, FastifyRequest } from 'fastify';
@@ -19,6 +20,9 @@ export const ProblemDocument = named(
       code: choice(Object.keys(PROBLEMS)),
       detail: Type.String({ description: 'The cause and, where there is one, the fix.' }),
       errors: Type.Optional(Type.Array(Type.Object({ pointer: Type.String(), detail: Type.String() }))),
+      suggestions: Type.Optional(
+        Type.Array(Type.String(), { description: 'Near names of an unknown tool.' }),
+      ),
       call_id: Type.Optional(Type.String({ description: 'The failed call that records a refused one.' })),
     },
     { description: 'An error, as RFC 9457 describes.' },
@@ -27,9 +31,7 @@ export const ProblemDocument = named(
 
 const DISCARD_BODY_MS = 5000;
 
-/** The one place where an error becomes an answer. */
-export function sendProblem(error: unknown, request: FastifyRequest, reply: FastifyReply): void {
-  const { code, status, message, extras } = problemFor(error, request);
+function documentOf({ code, status, message, extras }: Problem): string {
   const document: Static<typeof ProblemDocument> = {
     type: `urn:toolbooth:problem:${code}`,
     title: PROBLEMS[code][1],
@@ -39,10 +41,30 @@ export function sendProblem(error: unknown, request: FastifyRequest, reply: Fast
     errors: extras.errors,
     ...extras.members,
   };
+  return stringifyJson(document);
+}
+
+/** Answers what Node's HTTP parser refuses, which never becomes a request. */
+export function refuseUnparsed({ code }: { code?: string }, socket: Socket): void {
+  const detail =
+    code === 'HPE_HEADER_OVERFLOW'
+      ? `The URL and the headers together may be at most ${maxHeaderSize / 1024} KiB.`
+      : `No complete, well-formed HTTP request arrived (${code}).`;
+  const body = documentOf(new Problem('unreadable_request', detail));
+  const head = `Content-Type: application/problem+json\r\nContent-Length: ${Buffer.byteLength(body)}`;
+  if (socket.writable)
+    socket.write(`HTTP/1.1 400 Bad Request\r\nConnection: close\r\n${head}\r\n\r\n${body}`);
+  socket.destroy();
+}
+
+/** The one place where a request's error becomes an answer. */
+export function sendProblem(error: unknown, request: FastifyRequest, reply: FastifyReply): void {
+  const problem = problemFor(error, request);
+  const { status, extras } = problem;
   if (status === 429 || status === 503) reply.header('retry-after', extras.retryAfter ?? 1);
   if (status === 401 && !reply.hasHeader('www-authenticate')) reply.header('www-authenticate', 'Bearer');
   reply.code(status).type('application/problem+json');
-  afterBody(request.raw, () => reply.send(Buffer.from(stringifyJson(document))));
+  afterBody(request.raw, () => reply.send(Buffer.from(documentOf(problem))));
 }
 
 /** Closing a connection on a client that is still sending gives it a broken pipe in place of the answer. */
