@@ -23,6 +23,7 @@ export const ProblemDocument = named(
       suggestions: Type.Optional(
         Type.Array(Type.String(), { description: 'Near names of an unknown tool.' }),
       ),
+      approval_status: Type.Optional(Type.String({ description: 'How a closed approval ended.' })),
       call_id: Type.Optional(Type.String({ description: 'The failed call that records a refused one.' })),
     },
     { description: 'An error, as RFC 9457 describes.' },
