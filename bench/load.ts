@@ -1,0 +1,116 @@
+// Closed-loop load on loopback: each client sends its next request when it has checked the answer to its last.
+import { Pool } from 'undici';
+
+/** Something that answers requests, and how to tell a right answer. */
+export interface Subject {
+  name: string;
+  url: string;
+  path: string;
+  key?: string;
+  /** Absent for a GET. `n` differs in each request. */
+  body?(n: number): unknown;
+  isRight(answer, n: number): boolean;
+}
+
+export interface Figures {
+  perSecond: number;
+  p50: number;
+  p99: number;
+}
+
+export interface Pace {
+  seconds: number;
+  rounds: number;
+}
+
+const MAX_REQUESTS = 5_000_000;
+let requests = 0;
+
+export async function load(subject: Subject, clients: number, seconds: number): Promise<Figures> {
+  const pool = new Pool(subject.url, { connections: clients });
+  const headers = {
+    'content-type': 'application/json',
+    ...(subject.key && { authorization: `Bearer ${subject.key}` }),
+  };
+  const latencies: number[] = [];
+  const startedAt = performance.now();
+
+  async function client(): Promise<void> {
+    while (performance.now() - startedAt < seconds * 1000 && latencies.length < MAX_REQUESTS) {
+      const n = ++requests;
+      const body = subject.body && JSON.stringify(subject.body(n));
+      const sentAt = performance.now();
+      const response = await pool.request({
+        method: body ? 'POST' : 'GET',
+        path: subject.path,
+        headers,
+        body,
+      });
+      const text = await response.body.text();
+      latencies.push(performance.now() - sentAt);
+      if (response.statusCode >= 300 || !subject.isRight(JSON.parse(text), n)) {
+        throw new Error(`${subject.name} gave a wrong answer: ${response.statusCode} ${text.slice(0, 600)}`);
+      }
+    }
+  }
+
+  await Promise.all(Array.from({ length: clients }, client)).finally(() => pool.destroy());
+  const perSecond = latencies.length / ((performance.now() - startedAt) / 1000);
+  return { perSecond, p50: percentile(latencies, 0.5), p99: percentile(latencies, 0.99) };
+}
+
+/** Warms each subject up, measures them in turn for several rounds, and gives each one's medians. */
+export async function compare(
+  subjects: Subject[],
+  clients: number,
+  { seconds, rounds }: Pace,
+): Promise<Figures[]> {
+  for (const subject of subjects) await load(subject, clients, seconds);
+  const runs = subjects.map((): Figures[] => []);
+  for (let round = 0; round < rounds; round++) {
+    for (const [index, subject] of subjects.entries())
+      runs[index].push(await load(subject, clients, seconds));
+  }
+  const median = (figures: Figures[], field: keyof Figures) =>
+    percentile(
+      figures.map((one) => one[field]),
+      0.5,
+    );
+  return runs.map((figures) => ({
+    perSecond: median(figures, 'perSecond'),
+    p50: median(figures, 'p50'),
+    p99: median(figures, 'p99'),
+  }));
+}
+
+/** One client's latency settles sooner than 64 clients' throughput. */
+export function briefly({ seconds, rounds }: Pace): Pace {
+  return { seconds: seconds / 3, rounds };
+}
+
+export function percentile(values: number[], fraction: number): number {
+  return Float64Array.from(values).sort()[Math.min(values.length - 1, Math.floor(values.length * fraction))];
+}
+
+export async function timed<Result>(work: () => Result | Promise<Result>): Promise<[number, Result]> {
+  const startedAt = performance.now();
+  const result = await work();
+  return [performance.now() - startedAt, result];
+}
+
+/** The slowest answer that a lone client gets from `subject` while `work` is under way. */
+export async function slowestDuring<Result>(
+  subject: Subject,
+  work: Promise<Result>,
+): Promise<[number, Result]> {
+  let over = false;
+  const ended = work.finally(() => {
+    over = true;
+  });
+  let slowest = 0;
+  do {
+    // So short a run has under a hundred requests, which makes its p99 its slowest.
+    slowest = Math.max(slowest, (await load(subject, 1, 0.1)).p99);
+  } while (!over);
+  return [slowest, await ended];
+}

@@ -1,0 +1,49 @@
+import { availableParallelism, cpus } from 'node:os';
+import { Argument, Command, InvalidArgumentError } from 'commander';
+import { cleanUp } from '../test/support/cleanup.js';
+import * as backtest from './scenarios/backtest.js';
+import * as calls from './scenarios/calls.js';
+import * as fairness from './scenarios/fairness.js';
+import * as features from './scenarios/features.js';
+import * as importing from './scenarios/import.js';
+import * as large from './scenarios/large.js';
+import * as runner from './scenarios/runner.js';
+import * as soak from './scenarios/soak.js';
+import * as waits from './scenarios/waits.js';
+import { startStage } from './stage.js';
+
+const USUAL = { calls, features, backtest, import: importing, runner, fairness, waits };
+const SCENARIOS = { ...USUAL, large, soak };
+
+function upTo(most: number): (text: string) => number {
+  return (text) => {
+    if (Number(text) > 0 && Number(text) <= most) return Number(text);
+    throw new InvalidArgumentError(`Give a number above 0, and at most ${most}.`);
+  };
+}
+
+const command = new Command('npm run bench --')
+  .description('Measures Toolbooth on loopback, as ratios within one run. Run nothing else meanwhile.')
+  .addArgument(
+    new Argument('[scenarios...]', 'by default, all but large and soak').choices(Object.keys(SCENARIOS)),
+  )
+  .option('--seconds <seconds>', 'of one measurement', upTo(60), 3)
+  .option('--rounds <count>', 'measurements of which the median is taken', upTo(20), 3)
+  .option('--openapi <file>', 'a large API description, for the import scenario')
+  .parse();
+const { seconds, rounds, openapi } = command.opts();
+
+console.log(
+  `${availableParallelism()} cores (${cpus()[0]?.model}), Node ${process.version}; median of ${rounds} × ${seconds} s`,
+);
+for (const name of command.args.length > 0 ? command.args : Object.keys(USUAL)) {
+  console.log(`\n${name}: ${SCENARIOS[name].about}`);
+  try {
+    await SCENARIOS[name].run(await startStage({ pace: { seconds, rounds }, openapi }));
+  } catch (error) {
+    console.error(error);
+    process.exitCode = 1;
+  } finally {
+    await cleanUp();
+  }
+}

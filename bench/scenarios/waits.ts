@@ -1,0 +1,60 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Pool } from 'undici';
+import { copyCall } from '../history.js';
+import { atMost, printTable } from '../report.js';
+import {
+  echoArguments,
+  echoTenant,
+  memoryMiB,
+  peakMemoryDuring,
+  type Stage,
+  startToolbooth,
+} from '../stage.js';
+
+export const about = '5,000 open long polls';
+
+const WAITS = 5000;
+const WAIT_SECONDS = 12;
+
+export async function run(stage: Stage): Promise<void> {
+  const cluster = await startToolbooth(stage);
+  const tenant = await echoTenant(stage, cluster);
+  await tenant.policy({ preset: 'paranoid' });
+  await copyCall(cluster, (await tenant.agent.call('echo', echoArguments(1))).id, 'a', WAITS - 1);
+  const calls: { id: string }[] = await cluster.sql('SELECT id FROM calls');
+  const before = memoryMiB(cluster);
+
+  const pool = new Pool(tenant.url);
+  const headers = { authorization: `Bearer ${tenant.agent.key}` };
+  let answered = 0;
+  const polls = Promise.all(
+    calls.map(async ({ id }) => {
+      const { body } = await pool.request({
+        method: 'GET',
+        path: `/v1/calls/${id}?wait=${WAIT_SECONDS}`,
+        headers,
+      });
+      if (((await body.json()) as { status: string }).status !== 'pending_approval')
+        throw new Error('A long poll failed.');
+      answered++;
+    }),
+  );
+  const [peak] = await peakMemoryDuring(cluster, sleep((WAIT_SECONDS - 2) * 1000));
+  const [{ open, busy }] = await cluster.sql(
+    `SELECT count(*)::int AS open, count(*) FILTER (WHERE state <> 'idle')::int AS busy FROM pg_stat_activity
+     WHERE datname = current_database() AND pid <> pg_backend_pid() AND backend_type = 'client backend'`,
+  );
+  const stillOpen = WAITS - answered;
+  await polls.finally(() => pool.destroy());
+
+  printTable(
+    ['Long polls', 'value'],
+    [
+      ['Open at once', String(stillOpen)],
+      ['Database connections, all pools', String(open)],
+      ['Of those, in use', String(busy)],
+      ['Memory before, MiB', before],
+    ],
+  );
+  atMost("the server's peak memory, MiB", peak, 400);
+}

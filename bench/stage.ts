@@ -1,0 +1,110 @@
+// What every scenario stands on: one PostgreSQL on disk with fsync on, one loopback target, and Toolbooth as it ships.
+import { execFileSync } from 'node:child_process';
+import { fileURLToPath } from 'node:url';
+import { Child, freePort, type Settings } from '../test/support/child.js';
+import { onCleanup, scratchFolder } from '../test/support/cleanup.js';
+import { type Cluster, type ClusterOptions, startClusterOn } from '../test/support/cluster.js';
+import type { TestTenant } from '../test/support/tenant.js';
+import type { Pace, Subject } from './load.js';
+
+export const SLOW_MS = 200;
+
+export interface Stage {
+  postgresUrl: string;
+  targetUrl: string;
+  pace: Pace;
+  /** A large API description to import. */
+  openapi?: string;
+}
+
+const ECHO_SCHEMA = {
+  type: 'object',
+  properties: { n: { type: 'integer', minimum: 0 }, order: { type: 'string', maxLength: 40 } },
+  required: ['n', 'order'],
+  additionalProperties: false,
+};
+
+export function echoArguments(n: number): { n: number; order: string } {
+  return { n, order: `A-${n}` };
+}
+
+export async function startStage(options: Pick<Stage, 'pace' | 'openapi'>): Promise<Stage> {
+  const { startEmbeddedPostgres } = await import(
+    new URL('../dist/db/embedded/index.js', import.meta.url).href
+  );
+  const postgres = await startEmbeddedPostgres({
+    dataDir: scratchFolder(),
+    settings: { max_connections: 200 },
+  });
+  onCleanup(() => postgres.stop());
+  const targetUrl = await startScript('servers/target.js', { SLOW_MS: String(SLOW_MS) });
+  return { ...options, postgresUrl: postgres.url, targetUrl };
+}
+
+/** Starts one of the benchmark's small servers, and gives its URL. */
+export async function startScript(path: string, env: Settings): Promise<string> {
+  const PORT = String(await freePort());
+  const script = fileURLToPath(new URL(path, import.meta.url));
+  await new Child(process.execPath, [script], { env: { ...env, PORT } }).printed(/^ready$/m);
+  return `http://127.0.0.1:${PORT}`;
+}
+
+export function startToolbooth(stage: Stage, options?: ClusterOptions): Promise<Cluster> {
+  return startClusterOn(stage.postgresUrl, options);
+}
+
+/** Rules that read the arguments and never match, so that every one is evaluated on every call. */
+export function rules(count: number): object[] {
+  return Array.from({ length: count }, (_, index) => ({
+    name: `rule-${index}`,
+    when: index % 2 === 0 ? `args.n < ${-index}` : `args.order.startsWith("X${index}-")`,
+    effect: index % 3 === 0 ? 'deny' : 'ask',
+  }));
+}
+
+/** A tenant with ten rules and the `call` tools `echo` and `slow`. */
+export async function echoTenant(stage: Stage, cluster: Cluster): Promise<TestTenant> {
+  const tenant = await cluster.createTenant();
+  for (const name of ['echo', 'slow']) {
+    await tenant.tool(name, {
+      type: 'call',
+      call: { url: `${stage.targetUrl}/${name}`, input_schema: ECHO_SCHEMA },
+    });
+  }
+  await tenant.policy({ rules: rules(10) });
+  return tenant;
+}
+
+/** Calls of a tool that gives its arguments back. */
+export function calling(name: string, tenant: TestTenant, tool = 'echo'): Subject {
+  return {
+    name,
+    url: tenant.url,
+    path: '/v1/calls?wait=60',
+    key: tenant.agent.key,
+    body: (n) => ({ tool, arguments: echoArguments(n) }),
+    isRight: (call, n) => call.status === 'completed' && call.result.n === n,
+  };
+}
+
+export function reading(name: string, tenant: TestTenant, path: string): Subject {
+  return { name, url: tenant.url, path, key: tenant.admin.key, isRight: (page) => page.data.length > 0 };
+}
+
+/** The resident memory of a cluster's first process. */
+export function memoryMiB(cluster: Cluster): number {
+  const pid = String(cluster.processes[0].child.process.pid);
+  return Number(execFileSync('ps', ['-o', 'rss=', '-p', pid])) / 1024;
+}
+
+export async function peakMemoryDuring<Result>(
+  cluster: Cluster,
+  work: Promise<Result>,
+): Promise<[number, Result]> {
+  let peak = memoryMiB(cluster);
+  const watch = setInterval(() => {
+    peak = Math.max(peak, memoryMiB(cluster));
+  }, 250);
+  const result = await work.finally(() => clearInterval(watch));
+  return [Math.max(peak, memoryMiB(cluster)), result];
+}
