@@ -1,11 +1,11 @@
 import { join, resolve } from 'node:path';
 import type { Command } from 'commander';
-import { askAtTerminal } from '../runner/ask-operator.js';
 import { type RunnerConfig, readConfig, settleConfig } from '../runner/config.js';
 import type { Log } from '../runner/log.js';
 import { runRunner } from '../runner/runner.js';
 import { OWN_FOLDER, Workspace } from '../runner/workspace/workspace.js';
 import { messageOf } from '../sdk/tool-error.js';
+import { askAtTerminal } from './ask-operator.js';
 import { findConnection } from './client/connection.js';
 import { repeated } from './client/options.js';
 import { dataDirOf } from './serve/settings.js';

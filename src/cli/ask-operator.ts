@@ -1,6 +1,7 @@
 import { createInterface } from 'node:readline/promises';
-import { oneAtATime } from './in-turn.js';
-import type { AskOperator } from './shell/shell.js';
+import { oneAtATime } from '../runner/in-turn.js';
+import type { AskOperator } from '../runner/shell/shell.js';
+import { visibleLines } from './client/visible.js';
 
 /** Asks at a terminal, one question at a time. Anything but yes is no. */
 export function askAtTerminal(input: NodeJS.ReadableStream, output: NodeJS.WritableStream): AskOperator {
@@ -11,15 +12,10 @@ export function askAtTerminal(input: NodeJS.ReadableStream, output: NodeJS.Writa
       const lines = createInterface({ input, output, terminal: false });
       try {
         return /^y(es)?$/i.test(
-          (await lines.question(`${visible(question)}\nRun it? [y/N] `, { signal })).trim(),
+          (await lines.question(`${visibleLines(question).join('\n')}\nRun it? [y/N] `, { signal })).trim(),
         );
       } finally {
         lines.close();
       }
     });
-}
-
-/** Escape sequences and direction marks in a command could redraw the question. */
-function visible(text: string): string {
-  return text.replace(/(?!\n)[\p{Cc}\p{Cf}]/gu, (char) => `\\u{${char.codePointAt(0)?.toString(16)}}`);
 }
