@@ -16,7 +16,7 @@ export async function startWorld(api: PatientApi): Promise<World> {
   /** The delay keeps requests open, so that faults fall between sending and saving. */
   async function act(args: Arguments): Promise<Arguments> {
     deliveries.push({ arguments: args, at: performance.now() });
-    await sleep(args.cents % 200);
+    await sleep(args.cents % 500);
     return args;
   }
 
