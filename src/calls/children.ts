@@ -11,7 +11,7 @@ import type { CallRow } from './call-row.js';
 import { cancel } from './cancel.js';
 import type { Engine } from './engine.js';
 import { type Admission, admit, NotAdmitted } from './gate/admit.js';
-import { standingOfCall } from './gate/standing.js';
+import { standingWithin } from './gate/standing.js';
 import { type BeginWait, WAIT } from './transitions/running.js';
 import { type MovedCall, runTransition } from './transitions/transition.js';
 
@@ -80,8 +80,8 @@ function inheritedStanding(engine: Engine, call: CallRow, layer?: Layer): Admiss
       ? engine.tenants.current(call.tenant_id)
       : engine.tenants.known(call.tenant_id));
     if (!tenant) throw new CallFailure('permission', 'The tenant has been deleted.');
-    const standing = standingOfCall(tenant, call);
-    return { ...standing, byModel: true, layers: layer ? [...standing.layers, layer] : standing.layers };
+    const standing = standingWithin(tenant, call, layer?.source === 'agent');
+    return { ...standing, layers: layer ? [...standing.layers, layer] : standing.layers };
   };
 }
 

@@ -1,3 +1,4 @@
+import type { StoredTool } from '../catalog/catalog.js';
 import { CallFailure } from '../contract/call-error.js';
 import type { Call } from '../contract/calls.js';
 import { createGrant } from '../grants/grants.js';
@@ -11,13 +12,13 @@ import { spawn } from './children.js';
 import type { Engine } from './engine.js';
 import { callForModel } from './for-model.js';
 import { grantable, weigh } from './gate/judge.js';
-import { type Standing, standingOfCall } from './gate/standing.js';
+import { type Standing, standingWithin } from './gate/standing.js';
 import { offer, offeredTools, offerFilter, searchTools } from './offer.js';
 import { findCalls } from './read.js';
 
 /** What one running call's tool type may ask of the catalog and of other calls. */
-export function hostFor(engine: Engine, tenant: Tenant, call: CallRow): Host {
-  const standing = (): Standing => ({ ...standingOfCall(tenant, call), byModel: true });
+export function hostFor(engine: Engine, tenant: Tenant, call: CallRow, tool: StoredTool): Host {
+  const standing = (): Standing => standingWithin(tenant, call, tool.type === 'agent');
   const { tenant_id } = call;
 
   async function related(id: string): Promise<CallRow | undefined> {

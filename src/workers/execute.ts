@@ -78,7 +78,7 @@ async function runStep(engine: Engine, lease: Lease): Promise<Ran> {
       traceparent: call.traceparent,
       callbackUrl: () => callbackUrl(engine.platform, call),
       progress: (report) => lease.report(scrubbed(report, secrets.revealed)),
-      host: hostFor(engine, tenant, call),
+      host: hostFor(engine, tenant, call, tool),
     });
     if (!step) throw new CallFailure('internal', `A ${tool.type} tool does not run on a worker.`);
     return { ...terms, outcome: await withinTime(step, timeoutMs + GRACE_MS, lease) };

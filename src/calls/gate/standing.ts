@@ -83,6 +83,18 @@ export function standingOfCall(tenant: Tenant, call: StandingColumns): Standing 
   };
 }
 
+/**
+ * The standing with which a running call acts. An agent has tools of its own, so the `tools` of the agents
+ * above it do not bind its children. Their rules do, and so does every other layer.
+ */
+export function standingWithin(tenant: Tenant, call: CallRow, isAgent: boolean): Standing {
+  const standing = standingOfCall(tenant, call);
+  const layers = standing.layers.map((layer) =>
+    isAgent && layer.source === 'agent' ? { source: layer.source, rules: layer.rules } : layer,
+  );
+  return { ...standing, layers, byModel: true };
+}
+
 /** Every layer beneath the tenant's, the key's included. */
 export async function layersOf(engine: Engine, { tenant, keyId, layers }: Standing): Promise<Layer[]> {
   const key = keyId === null ? null : await storedKey(engine.db, tenant, keyId);

@@ -56,6 +56,15 @@ describe.concurrent('children', () => {
     expect(refund).toMatchObject({ status: 'completed', user_id: 'u1', context: { shop: 7 } });
   });
 
+  test("of a sub-agent need not be among the outer agent's tools", async () => {
+    const t = await createTenant();
+    const { models } = await nestedAgents(t, {}, { tools: ['tool:inner'] });
+
+    expect((await finished(t.agent, 'outer', TASK)).result).toBe('{"cents":900}');
+    expect(toolsIn(models[0].requests[0])).not.toContain('refund');
+    expect(toolsIn(models[1].requests[0])).toContain('refund');
+  });
+
   test("are held by an outer agent's rule, and the model reads a rejection", async () => {
     const t = await createTenant();
     const rules = [{ name: 'big', tools: ['tool:refund'], when: 'args.cents > 500', effect: 'ask' }];
