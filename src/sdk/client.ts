@@ -5,6 +5,7 @@ import type { Grant, GrantQuery } from '../contract/grants.js';
 import type { Me } from '../contract/keys.js';
 import type { ProviderResult } from '../contract/provider-shapes.js';
 import type { Settings, SettingsInput } from '../contract/settings.js';
+import type { Skill, SkillInput } from '../contract/skills.js';
 import type { Toolset, ToolsetInput } from '../contract/toolsets.js';
 import {
   type ApiRequest,
@@ -68,6 +69,7 @@ export class Toolbooth extends Connected {
   readonly toolsets: Named<ToolsetInput, Toolset> = new Named(this.http, '/v1/toolsets');
   readonly imports: Imports = new Imports(this.http);
   readonly builtins: Builtins = new Builtins(this.http);
+  readonly skills: Named<SkillInput, Skill> = new Named(this.http, '/v1/skills');
   readonly apps: Published<AppInput, App> = new Published(this.http, '/v1/apps');
   readonly agents: Published<AgentInput, Agent> = new Published(this.http, '/v1/agents');
 

@@ -31,6 +31,7 @@ export type { Secret, SecretInput } from '../contract/secrets.js';
 export type { Session, SessionInput, SessionStateView } from '../contract/sessions.js';
 export type * from '../contract/settings.js';
 export type { Page, PageQuery } from '../contract/shapes.js';
+export type { Skill, SkillInput } from '../contract/skills.js';
 export { isFinal } from '../contract/statuses.js';
 export type * from '../contract/tenants.js';
 export type { Tool, ToolInput, ToolQuery } from '../contract/tools.js';

@@ -44,7 +44,7 @@ export async function readSource(file: string): Promise<string> {
   }
 }
 
-function fromYaml(file: string, text: string, value?: Located['value']): Located[] {
+export function fromYaml(file: string, text: string, value?: Located['value']): Located[] {
   try {
     return parseYaml(text).map((document) => new Located(file, value ?? document.value, document));
   } catch (error) {

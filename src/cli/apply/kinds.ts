@@ -5,6 +5,7 @@ import { AgentInput } from '../../contract/agents.js';
 import { AppInput } from '../../contract/apps.js';
 import { PolicyInput } from '../../contract/policy.js';
 import { invalidField } from '../../contract/problem.js';
+import { SkillInput } from '../../contract/skills.js';
 import { ToolInput } from '../../contract/tools.js';
 import { ToolsetInput } from '../../contract/toolsets.js';
 import type { JsonObject } from '../../json/index.js';
@@ -14,6 +15,7 @@ import type { WriteOptions } from '../../sdk/http/transport.js';
 import { readSource } from './documents.js';
 import { Faults } from './faults.js';
 import type { Located } from './located.js';
+import { readSkillFile } from './skill-file.js';
 
 /** The SDK's resources have this shape. */
 export interface Store {
@@ -86,6 +88,15 @@ export const KINDS: Kind[] = [
     fromFiles: ['instructions'],
     settle: async (input: AgentInput, vocabulary) =>
       (await import('../../tool-types/agent/definition.js')).checkAgent(input, await vocabulary()),
+  },
+  {
+    word: 'skill',
+    plural: 'skills',
+    naming: 'plain',
+    shape: SkillInput,
+    store: (booth) => booth.skills,
+    fromFiles: ['instructions'],
+    ownFile: { name: /^SKILL\.md$/i, read: readSkillFile },
   },
   {
     word: 'policy',

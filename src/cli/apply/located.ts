@@ -18,6 +18,11 @@ export class Located {
     return new Located(this.file, value, this.place, pointerTo(this.pointer, key));
   }
 
+  /** Another value, at the same place. */
+  holding(value: JsonValue): Located {
+    return new Located(this.file, value, this.place, this.pointer);
+  }
+
   /** Its items if it is a list, and else itself. */
   items(): Located[] {
     return Array.isArray(this.value) ? this.value.map((_, index) => this.child(index)) : [this];
@@ -73,7 +78,9 @@ function member(document: YamlDocument, holder: unknown, step: string): Position
   const merged: unknown[] = [];
   for (const { key, value } of node.items) {
     if (!isScalar(key)) continue;
-    if (key.source === step) return { node: value, offset: key.range?.[0] ?? 0 };
+    // A field may be given as `<field>_file`.
+    if (key.source === step || key.source === `${step}_file`)
+      return { node: value, offset: key.range?.[0] ?? 0 };
     if (key.source === '<<') merged.push(...(isSeq(value) ? value.items : [value]));
   }
   return merged.map((source) => member(document, source, step)).find(Boolean);
