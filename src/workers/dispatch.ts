@@ -1,9 +1,8 @@
 import type { Dispatch } from '../calls/dispatch/dispatcher.js';
 import type { Engine } from '../calls/engine.js';
+import { IN_BACKLOG } from '../calls/transitions/transition.js';
 import { sweepInterval } from './due-calls.js';
 import type { Duty } from './duty.js';
-
-const IN_BACKLOG = `status = 'queued' AND dispatched_at IS NULL`;
 
 // Hops through the backlog's index from tenant to tenant.
 const FIND_BACKLOGS = {
@@ -19,7 +18,8 @@ const FIND_BACKLOGS = {
     SELECT tenant_id FROM backlogs WHERE tenant_id IS NOT NULL`,
 };
 
-const UNSTARTED = `status = 'queued' AND dispatched_at < statement_timestamp() - $1 * interval '1 second'`;
+// `IS TRUE` leaves the small index of the windows as the only one that can serve.
+const UNSTARTED = `(status = 'queued' AND dispatched_at < statement_timestamp() - $1 * interval '1 second') IS TRUE`;
 
 const FIND_UNSTARTED = {
   name: 'find_unstarted_calls',

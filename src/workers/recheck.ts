@@ -13,9 +13,9 @@ const FIND_STOPPED = {
   name: 'find_stopped_calls',
   text: `
     SELECT ${columnsOf('calls')} FROM calls
-    WHERE tenant_id = $1 AND status = $2 AND id > $3 AND NOT sent
+    WHERE tenant_id = $1 AND (status, id) > ($2, $3) AND status <= $2 AND NOT sent
       AND ($4 OR key_id = ANY($5::text[]) OR (tool_version > 0 AND tool NOT IN (SELECT unnest($6::text[]))))
-    ORDER BY id LIMIT ${CALLS_PER_ROUND}`,
+    ORDER BY status, id LIMIT ${CALLS_PER_ROUND}`,
 };
 
 /**

@@ -7,8 +7,10 @@ import type { Tenant } from '../../tenants/tenant.js';
 
 const COUNT_UNFINISHED = {
   name: 'count_unfinished_calls',
-  text: `SELECT count(*)::float8 AS used FROM calls
-         WHERE tenant_id = $1 AND status IN (${OPEN_STATUSES.map((status) => `'${status}'`).join(', ')})`,
+  // The ordering keeps the plan on the index of statuses.
+  text: `SELECT count(*)::float8 AS used FROM (
+           SELECT FROM calls WHERE tenant_id = $1 AND status IN ('${OPEN_STATUSES.join("', '")}') ORDER BY status, id
+         ) unfinished`,
 };
 
 const SUM_STORED = {

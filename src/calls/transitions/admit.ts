@@ -3,7 +3,7 @@ import type { Rows, StatementRunner } from '../../db/database.js';
 import type { CallRow } from '../call-row.js';
 import type { Window } from '../dispatch/window.js';
 import { dueWhenFinal } from './endings.js';
-import { after, NOW, recordEventsOf } from './transition.js';
+import { after, hasBacklog, NOW, recordEventsOf } from './transition.js';
 
 /** The columns that the gate sets, and their types. */
 const GIVEN = {
@@ -121,10 +121,8 @@ const ADMIT = {
         ticket text, status text, due_in float8, "window" json, eager_lease float8, detail jsonb)
       WHERE ticket IN (SELECT id FROM accepted)
     ), lanes AS MATERIALIZED (
-      SELECT lane.*, load.*, EXISTS (
-        SELECT FROM calls WHERE tenant_id = lane.tenant_id AND tool = lane.tool
-          AND status = 'queued' AND dispatched_at IS NULL AND due_at <= statement_timestamp()
-      ) AS behind
+      SELECT lane.*, load.*,
+        ${hasBacklog('tenant_id = lane.tenant_id AND tool = lane.tool AND due_at <= statement_timestamp()')} AS behind
       FROM (SELECT DISTINCT tenant_id, tool FROM input WHERE "window" IS NOT NULL) lane, LATERAL (
         SELECT count(*) AS of_tenant, count(*) FILTER (WHERE tool = lane.tool) AS of_tool
         FROM calls WHERE tenant_id = lane.tenant_id AND dispatched_at IS NOT NULL

@@ -40,6 +40,10 @@ export function after(seconds: string): string {
   return `date_trunc('milliseconds', statement_timestamp()) + ${seconds} * interval '1 second'`;
 }
 
+/**
+ * Rows are locked in id order. A plan outlives the statistics it was made from, so the statement leaves only
+ * one way to a row: `= ANY` cannot be hashed, and no index can serve a guard inside `IS TRUE`.
+ */
 export function defineTransition<Input extends Move>({
   name,
   input,
@@ -50,20 +54,27 @@ export function defineTransition<Input extends Move>({
     WITH input AS (
       SELECT * FROM json_to_recordset($1)
       AS i(id text, tenant_id text, actor text, events text[], detail jsonb${input ? `, ${input}` : ''})
-    ), locked AS (
-      SELECT id, status FROM calls WHERE id = ANY($2) ORDER BY id FOR NO KEY UPDATE
+      ORDER BY id
+    ), locked AS MATERIALIZED (
+      SELECT input.*, found.status AS old_status
+      FROM input, LATERAL (SELECT tenant_id, status FROM calls WHERE id = input.id OFFSET 0 FOR NO KEY UPDATE) found
+      WHERE found.tenant_id = input.tenant_id
     ), moved AS (
       UPDATE calls c SET ${set}
-      FROM input i JOIN locked was USING (id)
-      WHERE c.id = ANY($2) AND c.id = i.id AND c.tenant_id = i.tenant_id AND ${guard}
+      FROM locked i WHERE c.id = ANY(ARRAY[i.id]) AND (${guard}) IS TRUE
       RETURNING ${columnsOf('c')}, i.actor, i.detail,
-        CASE WHEN c.status = was.status THEN i.events ELSE i.events || ('call.' || c.status) END AS events
+        CASE WHEN c.status = i.old_status THEN i.events ELSE i.events || ('call.' || c.status) END AS events
     ), recorded AS (${recordEventsOf('moved')})
-    SELECT ${columnsOf('moved')}, EXISTS (
-      SELECT FROM calls WHERE tenant_id = moved.tenant_id AND status = 'queued' AND dispatched_at IS NULL
-    ) AS backlog
+    SELECT ${columnsOf('moved')}, ${hasBacklog('tenant_id = moved.tenant_id')} AS backlog
     FROM moved`;
   return { statement: { name, text } };
+}
+
+export const IN_BACKLOG = `status = 'queued' AND dispatched_at IS NULL`;
+
+/** One probe of the backlog's index. `EXISTS` could be planned as a hash of the whole backlog. */
+export function hasBacklog(where: string): string {
+  return `(SELECT true FROM calls WHERE ${IN_BACKLOG} AND ${where} ORDER BY tool, due_at LIMIT 1) IS NOT NULL`;
 }
 
 /** Writes the `events` of each row. The digests tie what was proposed, approved, run and returned. */
@@ -89,7 +100,7 @@ export async function runTransition<Input extends Move>(
   { statement }: Transition<Input>,
   inputs: Input[],
 ): Promise<(MovedCall | undefined)[]> {
-  const rows = await runner.run<MovedCall>(statement, [JSON.stringify(inputs), inputs.map(({ id }) => id)]);
+  const rows = await runner.run<MovedCall>(statement, [JSON.stringify(inputs)]);
   const byId = new Map(rows.map((row) => [row.id, row]));
   return inputs.map(({ id }) => byId.get(id));
 }
