@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import type { Approval, ApprovalStatus, DecideInput } from '../contract/approvals.js';
 import type { Remember } from '../contract/grants.js';
-import { asRole, EXIT, type Invocation } from './client/command.js';
+import { asRole, byDefault, EXIT, type Invocation } from './client/command.js';
 import { readObject } from './client/input.js';
 import { fields, moment } from './client/layout.js';
 import { duration, limitOption, list } from './client/options.js';
@@ -29,8 +29,7 @@ const REMEMBER_SECONDS = 3600;
 export function define(command: Command): void {
   asRole<ListFlags, []>(
     'reviewer',
-    command
-      .command('list', { isDefault: true })
+    byDefault(command, 'list')
       .description('List approvals')
       .option('--status <statuses>', 'such as approved,rejected, or all (default: pending)', list)
       .option('--tool <name>', 'only for this tool')

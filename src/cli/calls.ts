@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { Answer, CallStatus } from '../contract/calls.js';
-import { asRole } from './client/command.js';
+import { asRole, byDefault } from './client/command.js';
 import { readJson } from './client/input.js';
 import { moment } from './client/layout.js';
 import { duration, limitOption, list, time } from './client/options.js';
@@ -22,8 +22,7 @@ export function define(command: Command): void {
 
   asRole<ListFlags, []>(
     'admin',
-    command
-      .command('list', { isDefault: true })
+    byDefault(command, 'list')
       .description('List calls, newest first')
       .option('--status <statuses>', 'such as failed,outcome_unknown', list)
       .option('--tool <name>', 'only calls of this tool')

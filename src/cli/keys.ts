@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { Key, Role } from '../contract/keys.js';
 import type { Rule } from '../contract/policy.js';
-import { asRole, note } from './client/command.js';
+import { asRole, byDefault, note } from './client/command.js';
 import { readJson } from './client/input.js';
 import { fields, moment } from './client/layout.js';
 import { duration, limitOption, list } from './client/options.js';
@@ -22,7 +22,7 @@ export function define(command: Command): void {
 
   asRole<unknown, []>(
     'admin',
-    command.command('list', { isDefault: true }).description('List keys').addOption(limitOption()),
+    byDefault(command, 'list').description('List keys').addOption(limitOption()),
     ({ booth, printList }) =>
       printList((page) => booth.keys.list(page), {
         id: (key) => key.id,

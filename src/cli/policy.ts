@@ -6,7 +6,7 @@ import { ApiError } from '../sdk/http/errors.js';
 import { readDocuments } from './apply/documents.js';
 import { Faults } from './apply/faults.js';
 import { type CallFlags, readCall, takingCall } from './client/call-input.js';
-import { asRole, EXIT } from './client/command.js';
+import { asRole, byDefault, EXIT } from './client/command.js';
 import { counted, fields, table } from './client/layout.js';
 import { limitOption, time } from './client/options.js';
 import { describeDecision } from './client/show-call.js';
@@ -21,9 +21,9 @@ interface BacktestFlags {
 export function define(command: Command): void {
   asRole<unknown, []>(
     'admin',
-    command
-      .command('show', { isDefault: true })
-      .description('Show the policy. With --json it is a file that `apply` takes, as policy.json.'),
+    byDefault(command, 'show').description(
+      'Show the policy. With --json it is a file that `apply` takes, as policy.json.',
+    ),
     async ({ booth, print }) => print(await booth.policy.get(), showPolicy),
   );
 

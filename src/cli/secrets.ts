@@ -2,7 +2,7 @@ import { createInterface } from 'node:readline';
 import { Writable } from 'node:stream';
 import type { Command } from 'commander';
 import { unlessMissing } from '../sdk/http/errors.js';
-import { asRole } from './client/command.js';
+import { asRole, byDefault } from './client/command.js';
 import { readText } from './client/input.js';
 import { moment } from './client/layout.js';
 import { limitOption, list } from './client/options.js';
@@ -13,8 +13,7 @@ interface Owner {
 
 export function define(command: Command): void {
   const owned = (name: string, description: string, isDefault = false): Command =>
-    command
-      .command(name, { isDefault })
+    (isDefault ? byDefault(command, name) : command.command(name))
       .description(description)
       .option('--user <id>', "this end user's own value, and not the tenant's");
 

@@ -1,7 +1,7 @@
 import { Argument, type Command } from 'commander';
 import type { Format } from '../contract/catalog.js';
 import type { Tool } from '../contract/tools.js';
-import { asRole, note } from './client/command.js';
+import { asRole, byDefault, note } from './client/command.js';
 import { type Columns, fields, moment, table } from './client/layout.js';
 import { limitOption } from './client/options.js';
 import { visibleJson } from './client/visible.js';
@@ -27,8 +27,7 @@ export function define(command: Command): void {
 
   asRole<{ select?: string }, []>(
     'admin',
-    command
-      .command('list', { isDefault: true })
+    byDefault(command, 'list')
       .description('List tools')
       .option('--select <selector>', 'such as category:billing,!tool:refund')
       .addOption(limitOption()),

@@ -53,6 +53,8 @@ test.each([
 
 test.each([
   ['t.yaml', 'name: a\ntype: client\n\tdescription: x\n', /^t.yaml:[23]: .*[Tt]ab/],
+  ['t.yaml', '- name: "a"\n\ttype: client\n', /^t.yaml:2: .*indented with a tab/],
+  ['t.yaml', 'name:\u00a0a\ntype: client\n', /^t.yaml:1: .*no-break space/],
   ['t.yaml', 'name: a\ntype: client\ntype: call\n', /^t.yaml:3: Map keys must be unique/],
   ['t.yaml', 'name: a\n\ncall: *nowhere\n', /^t.yaml:3: Unresolved alias/],
   ['t.yaml', Buffer.from('name: a\ndescription: Café\n', 'latin1'), /^t.yaml:2: This is not UTF-8/],

@@ -63,12 +63,14 @@ test('exit codes tell an open call, an ended one and an error apart', async () =
     stdout: expect.stringContaining(`${call.id} is rejected.\ncall_none: `),
   });
 
-  const [ended, unknown, broken, away] = await Promise.all([
+  const [misspelt, ended, unknown, broken, away] = await Promise.all([
+    runCli(['calls', 'lst'], { env }),
     runCli(['calls', 'wait', call.id], { env }),
     runCli(['call', 'pya', '--json'], { env }),
     runCli(['call', 'pay', '{cents: 5}'], { env }),
     runCli(['calls'], { env: { ...env, TOOLBOOTH_URL: `http://127.0.0.1:${await freePort()}` } }),
   ]);
+  expect(misspelt).toMatchObject({ code: 1, stderr: expect.stringContaining("unknown command 'lst'") });
   expect(ended).toMatchObject({ code: 2, stdout: expect.stringContaining('No.') });
   expect([unknown.code, unknown.stdout, JSON.parse(unknown.stderr).code]).toEqual([1, '', 'unknown_tool']);
   expect(broken).toMatchObject({ code: 1, stderr: expect.stringContaining('must be JSON') });

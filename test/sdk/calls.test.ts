@@ -64,6 +64,21 @@ test('a turn gives one result for each call, and a local one does not wait for a
   expect(await booth.turn({ format: 'anthropic', calls: [{ type: 'text', text: 'Done.' }] })).toEqual([]);
 });
 
+test("a catalog and a turn's results with long integers can be given to JSON.stringify", async () => {
+  const next = tool('next')
+    .param('id', integer('', { maximum: 2n ** 63n }))
+    .handler(({ id }) => ({ id: id + 1n }));
+  const { booth } = await serving(next);
+  expect(JSON.stringify(await booth.catalog.get({ format: 'gemini' }))).toContain(
+    '"maximum":9223372036854776000',
+  );
+  const results = await booth.turn({
+    format: 'gemini',
+    calls: [{ functionCall: { name: 'next', args: { id: 2n ** 53n } } }],
+  });
+  expect(JSON.stringify(results)).toContain('{"id":"9007199254740993"}');
+});
+
 test('two processes that wait for one call run it once, and leave other calls alone', async () => {
   let runs = 0;
   const count = tool('count').handler(() => ++runs);

@@ -2,7 +2,7 @@
 import { decodeText, JsonSyntaxError, parseJson } from '../../json/index.js';
 import { parseYaml } from '../../json/yaml.js';
 import { describeFileError, readBytes } from '../client/input.js';
-import { Faults } from './faults.js';
+import { type Fault, Faults } from './faults.js';
 import { Located } from './located.js';
 
 export const DOCUMENT_FILE = /\.(ya?ml|jsonc?|jsonl|ndjson)$/i;
@@ -52,8 +52,17 @@ export function fromYaml(file: string, text: string, value?: Located['value']): 
     const alias = /^Unresolved alias.*: (\S+)$/.exec(error.message)?.[1];
     const line =
       alias === undefined ? undefined : text.split('\n').findIndex((each) => each.includes(`*${alias}`)) + 1;
-    throw syntaxFault(file, error.message, line, 0);
+    const fault = syntaxFault(file, error.message, line, 0);
+    throw new Faults([
+      { ...fault, detail: fault.detail + unseenCause(text.split('\n')[(fault.line ?? 0) - 1] ?? '') },
+    ]);
   }
+}
+
+/** The parser's own message does not mention these, and an editor does not show them. */
+function unseenCause(line: string): string {
+  if (/^ *\t/.test(line)) return ' The line is indented with a tab, and YAML takes only spaces.';
+  return line.includes('\u00a0') ? ' The line holds a no-break space. Replace it with a plain one.' : '';
 }
 
 function fromJson(file: string, text: string, linesBefore: number): Located['value'] {
@@ -61,7 +70,7 @@ function fromJson(file: string, text: string, linesBefore: number): Located['val
     return parseJson(text);
   } catch (error) {
     if (!(error instanceof JsonSyntaxError)) throw error;
-    throw syntaxFault(file, error.message, lineOfError(text, error.message), linesBefore);
+    throw new Faults([syntaxFault(file, error.message, lineOfError(text, error.message), linesBefore)]);
   }
 }
 
@@ -70,11 +79,11 @@ function syntaxFault(
   message: string,
   otherwise: number | undefined,
   linesBefore: number,
-): Faults {
+): Fault {
   const [, what = message, line = otherwise, column] =
     /^(.*) at line (\d+), column (\d+)$/s.exec(message) ?? [];
   const detail = `${what}${column ? ` (column ${column})` : ''}.`;
-  return new Faults([{ file, line: line === undefined ? undefined : Number(line) + linesBefore, detail }]);
+  return { file, line: line === undefined ? undefined : Number(line) + linesBefore, detail };
 }
 
 function syntaxErrorIn(text: string): string | undefined {

@@ -32,6 +32,16 @@ export function note(text: string): void {
   process.stderr.write(`${visible(text)}\n`);
 }
 
+/** The subcommand that runs when none is named. A misspelt one is not taken for its operand. */
+export function byDefault(parent: Command, name: string): Command {
+  parent.hook('preSubcommand', ({ args: [word = '-'], commands }) => {
+    const known = commands.flatMap((command) => [command.name(), ...command.aliases()]);
+    if (word.startsWith('-') || word === 'help' || known.includes(word)) return;
+    parent.error(`error: unknown command '${visible(word)}'. The commands are: ${known.join(', ')}.`);
+  });
+  return parent.command(name, { isDefault: true });
+}
+
 /** Gives `command` its action. `role` says which of a local server's keys it uses. */
 export function asRole<Flags = unknown, Operands extends unknown[] = [string]>(
   role: Role,

@@ -38,7 +38,7 @@ export async function gatedTools(booth: Toolbooth, options: AdapterOptions): Pro
   return tools.map(({ name, description, input_schema }) => ({
     name,
     description,
-    schema: JSON.parse(JSON.stringify(input_schema, withoutBigints)),
+    schema: input_schema,
     async run(input, id, signal) {
       const turn = {
         ...setting,
@@ -57,9 +57,4 @@ export async function gatedTools(booth: Toolbooth, options: AdapterOptions): Pro
       return { text, isError: result?.is_error ?? true };
     },
   }));
-}
-
-/** A framework's `JSON.stringify` would throw on a 64-bit bound. The stored schema, which is enforced, stays exact. */
-function withoutBigints(_key: string, value: unknown): unknown {
-  return typeof value === 'bigint' ? Number(value) : value;
 }

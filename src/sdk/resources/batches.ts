@@ -2,6 +2,7 @@ import type { Batch, BatchInput, BatchQuery, BatchSummary } from '../../contract
 import type { Format } from '../../contract/catalog.js';
 import type { ProviderResult } from '../../contract/provider-shapes.js';
 import { isFinal } from '../../contract/statuses.js';
+import { withoutBigints } from '../http/json.js';
 import type { Listing } from '../http/listing.js';
 import { path, type RequestOptions, Resource, type Transport } from '../http/transport.js';
 import {
@@ -39,7 +40,7 @@ export class Batches extends Resource {
 
   /** One request, which gives the batch as it stands. */
   create<Name extends Format>(turn: Turn<Name>, options: SubmitOptions = {}): Promise<BatchIn<Name>> {
-    return this.http.send('POST', '/v1/batches', submitting(turn, options));
+    return this.http.send<BatchIn<Name>>('POST', '/v1/batches', submitting(turn, options)).then(forProvider);
   }
 
   /** Makes the batch and sees it to its end, however long a reviewer takes. */
@@ -80,14 +81,19 @@ export class Batches extends Resource {
   wait<Name extends Format = Format>(id: string, options: WaitOptions = {}): Promise<BatchIn<Name>> {
     const isDone = ({ status, calls }: BatchIn<Name>): boolean =>
       status === 'final' || calls.some((call) => options.until?.includes(call.status));
-    return poll(this.http, path`/v1/batches/${id}`, options, isDone);
+    return poll(this.http, path`/v1/batches/${id}`, options, isDone).then(forProvider);
   }
 
   get<Name extends Format = Format>(id: string, options: ReadOptions = {}): Promise<BatchIn<Name>> {
-    return this.http.send('GET', path`/v1/batches/${id}`, reading(options));
+    return this.http.send<BatchIn<Name>>('GET', path`/v1/batches/${id}`, reading(options)).then(forProvider);
   }
 
   list(query?: BatchQuery, options?: RequestOptions): Listing<BatchSummary> {
     return this.http.list('/v1/batches', query, options);
   }
+}
+
+/** Where a format carries a result as JSON, a long integer becomes a string, so the model still reads every digit. */
+function forProvider<Name extends Format>(batch: BatchIn<Name>): BatchIn<Name> {
+  return { ...batch, results: withoutBigints(batch.results, String) };
 }

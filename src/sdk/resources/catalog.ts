@@ -1,5 +1,6 @@
 import type { CatalogQuery, Format, SearchHits, SearchQuery } from '../../contract/catalog.js';
 import type { ProviderTool } from '../../contract/provider-shapes.js';
+import { withoutBigints } from '../http/json.js';
 import { type RequestOptions, Resource } from '../http/transport.js';
 
 export interface CatalogIn<Name extends Format> {
@@ -9,11 +10,15 @@ export interface CatalogIn<Name extends Format> {
 }
 
 export class Catalog extends Resource {
-  get<Name extends Format>(
+  /** A 64-bit bound in a schema is rounded. The stored schema, which is what is enforced, stays exact. */
+  async get<Name extends Format>(
     query: CatalogQuery & { format: Name },
     options?: RequestOptions,
   ): Promise<CatalogIn<Name>> {
-    return this.http.send('GET', '/v1/catalog', { ...options, query });
+    return withoutBigints(
+      await this.http.send<CatalogIn<Name>>('GET', '/v1/catalog', { ...options, query }),
+      Number,
+    );
   }
 
   search(query: SearchQuery, options?: RequestOptions): Promise<SearchHits> {
