@@ -80,15 +80,29 @@ describe('web_search', () => {
     expect(searxng.requests[0].url).toBe('/search?q=bees+%26+wasps&format=json');
   });
 
+  test('says what to switch on when SearXNG refuses the json format', async () => {
+    const searxng = await startTarget(respond(403, 'Forbidden', HTML));
+    await t.admin.put('/v1/settings', { web_search: { provider: 'searxng', url: searxng.url } }).expect(200);
+
+    expect((await t.agent.call('web_search', { query: 'bees' })).error).toMatchObject({
+      type: 'dependency',
+      hint: expect.stringContaining('search.formats'),
+    });
+  });
+
   test("asks Jina with the tenant's key", async () => {
     const jina = await startTarget(respond(200, { code: 200, data: [{ title, url, description: snippet }] }));
-    await t.secret('JINA_KEY', 'jina-secret-value');
+    await t.secret('JINA_KEY', 'jina-secret-value\n');
     await t.admin
       .put('/v1/settings', { web_search: { provider: 'jina', url: jina.url, secret: 'JINA_KEY' } })
       .expect(200);
 
     expect((await t.agent.call('web_search', { query: 'bees' })).result.results).toEqual(found);
     expect(jina.requests[0].headers.authorization).toBe('Bearer jina-secret-value');
+
+    const message = 'No search results available for query bees';
+    jina.on('/', respond(422, { data: null, code: 422, status: 42206, message }));
+    expect((await t.agent.call('web_search', { query: 'bees' })).result).toEqual({ results: [] });
   });
 
   test('asks DuckDuckGo when nothing is set, and leaves out its advertisements', async () => {
@@ -101,7 +115,9 @@ describe('web_search', () => {
     cluster.outside.on('/duckduckgo/html/', respond(200, page, HTML));
 
     expect((await keyless.agent.call('web_search', { query: 'bees' })).result.results).toEqual(found);
-    cluster.outside.on('/duckduckgo/html/', respond(202, 'A challenge', HTML));
-    expect((await keyless.agent.call('web_search', { query: 'bees' })).error.hint).toContain('SearXNG');
+    for (const challenge of [respond(202, 'Wait', HTML), respond(200, '<form id="challenge-form">', HTML)]) {
+      cluster.outside.on('/duckduckgo/html/', challenge);
+      expect((await keyless.agent.call('web_search', { query: 'bees' })).error.hint).toContain('SearXNG');
+    }
   });
 });

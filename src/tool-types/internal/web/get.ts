@@ -3,7 +3,7 @@ import type { FieldError } from '../../../contract/problem.js';
 import { EgressError, type OutboundResponse } from '../../../egress/egress.js';
 import type { Platform } from '../../../tenants/platform.js';
 import { failureOfEgress, failureOfResponse, isSuccess } from '../../http/failures.js';
-import type { Outcome, Step } from '../../tool-type.js';
+import type { Failure, Outcome, Step } from '../../tool-type.js';
 
 const MAX_BYTES = 5 * 1024 * 1024;
 
@@ -24,19 +24,20 @@ export function urlFaults({ url }: { url: string }): FieldError[] {
       ];
 }
 
-/** Fetches through the guarded client, and hands a successful response to `read`. */
+/** Fetches through the guarded client. A successful response goes to `read`, and any other to `refused`. */
 export async function get(
   step: Step,
   { egress }: Platform,
   request: { url: URL; headers: Record<string, string> },
   read: (response: OutboundResponse, msLeft: number) => Outcome | Promise<Outcome>,
+  refused: (failure: Failure) => Outcome = (failure) => failure,
 ): Promise<Outcome> {
   const { timeoutMs, signal, tenant, secrets } = step;
   const startedAt = performance.now();
   const limits = { timeoutMs, signal, maxBytes: MAX_BYTES, tenantAllow: tenant.limits.egress_allow };
   try {
     const response = await egress.request({ ...request, ...limits, method: 'GET' });
-    if (!isSuccess(response.status)) return failureOfResponse(response, secrets.revealed);
+    if (!isSuccess(response.status)) return refused(failureOfResponse(response, secrets.revealed));
     return await read(response, Math.max(1, timeoutMs - (performance.now() - startedAt)));
   } catch (error) {
     if (error instanceof EgressError) return failureOfEgress(error);

@@ -7,7 +7,7 @@ import { isJsonObject, JsonSyntaxError, type JsonValue, parseJson } from '../../
 import type { ServiceUrls } from '../../../tenants/platform.js';
 import { readSettings } from '../../../tenants/settings.js';
 import { textOf } from '../../http/reply.js';
-import type { Step } from '../../tool-type.js';
+import type { Failure, Outcome, Step } from '../../tool-type.js';
 import { defineBuiltin } from '../builtin.js';
 import { get, WEB } from './get.js';
 import type { SearchResult } from './html-process.js';
@@ -19,7 +19,14 @@ interface Provider {
   query?: Record<string, string>;
   headers: Record<string, string>;
   read(response: OutboundResponse, step: Step, msLeft: number): SearchResult[] | Promise<SearchResult[]>;
+  /** What to check when it refuses a search. */
+  hint: string;
+  /** Matches the refusal by which it says that it found nothing. */
+  nothingFound?: RegExp;
 }
+
+const CHOOSE_ANOTHER = 'An admin can choose SearXNG or Jina, as web_search in PUT /v1/settings.';
+const CHALLENGE = 'id="challenge-form"';
 
 const PROVIDERS: Record<WebSearchSettings['provider'], Provider> = {
   searxng: {
@@ -28,24 +35,29 @@ const PROVIDERS: Record<WebSearchSettings['provider'], Provider> = {
     query: { format: 'json' },
     headers: { accept: 'application/json' },
     read: (response) => jsonResults(response, 'results', 'content'),
+    hint: "An admin should check SearXNG's address, and that search.formats in its settings.yml lists json.",
   },
   jina: {
     defaultUrl: (urls) => urls.jina,
     path: '/',
     headers: { accept: 'application/json', 'x-respond-with': 'no-content' },
     read: (response) => jsonResults(response, 'data', 'description'),
+    hint: "An admin should check the Jina key that web_search's secret names in the settings.",
+    nothingFound: /No search results available/,
   },
   duckduckgo: {
     defaultUrl: (urls) => urls.duckDuckGo,
     path: '/html/',
     headers: { accept: 'text/html' },
     read(response, step, msLeft) {
-      // It answers 202, with a challenge, to a client that it takes for a robot.
-      if (response.status === 200) return readHtml(step, response, 'duckduckgo', msLeft);
+      // It sets a challenge, usually with a 202, to a client that it takes for a robot.
+      const challenged = response.status !== 200 || response.body.includes(CHALLENGE);
+      if (!challenged) return readHtml(step, response, 'duckduckgo', msLeft);
       throw new CallFailure('dependency', 'DuckDuckGo is not answering searches from this server just now.', {
-        hint: 'An admin can choose SearXNG or Jina, as web_search in PUT /v1/settings.',
+        hint: CHOOSE_ANOTHER,
       });
     },
+    hint: CHOOSE_ANOTHER,
   },
 };
 
@@ -69,13 +81,27 @@ export const webSearch = defineBuiltin({
     for (const [name, value] of Object.entries({ q: query, ...provider.query }))
       url.searchParams.set(name, value);
     const headers = { ...provider.headers };
-    if (settings.secret) headers.authorization = `Bearer ${await step.secrets.read(settings.secret, url)}`;
-    return get(step, platform, { url, headers }, async (response, msLeft) => ({
-      kind: 'result',
-      value: { results: (await provider.read(response, step, msLeft)).slice(0, limit) },
-    }));
+    if (settings.secret)
+      headers.authorization = `Bearer ${(await step.secrets.read(settings.secret, url)).trim()}`;
+    return get(
+      step,
+      platform,
+      { url, headers },
+      async (response, msLeft) => ({
+        kind: 'result',
+        value: { results: (await provider.read(response, step, msLeft)).slice(0, limit) },
+      }),
+      (failure) => outcomeOfRefusal(provider, failure),
+    );
   },
 });
+
+/** A provider's 4xx is about how it is set up, which no other query would mend. */
+function outcomeOfRefusal({ hint, nothingFound }: Provider, failure: Failure): Outcome {
+  if (failure.delivery !== 'refused') return failure;
+  if (nothingFound?.test(failure.error.message)) return { kind: 'result', value: { results: [] } };
+  return { ...failure, error: { ...failure.error, type: 'dependency', recoverable: false, hint } };
+}
 
 function jsonResults(response: OutboundResponse, listField: string, snippetField: string): SearchResult[] {
   const body = parseOrNull(textOf(response));
