@@ -40,6 +40,12 @@ describe('questions', () => {
     expect((await answer(own, call, { action: 'no' }).expect(200)).body.result).toBe(false);
   });
 
+  test('a question that is too long to show is refused, not left waiting without its form', async () => {
+    const options = Array.from({ length: 50 }, (_, index) => `${index}${'\u0001'.repeat(400)}`);
+
+    await t.agent.post('/v1/calls', { tool: 'ask_user', arguments: { question: '?', options } }).expect(422);
+  });
+
   test('an admin cannot answer its own question', async () => {
     await answer(t.admin, await t.admin.call('confirm', { question: 'Sure?' }), true).expect(403);
   });
@@ -80,6 +86,18 @@ describe('widget', () => {
     await answer(t.reviewer, call, { values: { seats: 2 } }).expect(422);
     const filled = { action: 'book', values: { seats: 2, extras: ['meal'] } };
     expect((await answer(t.reviewer, call, filled).expect(200)).body.result).toEqual(filled);
+  });
+
+  test('takes only a real day for a date', async () => {
+    const call = await t.agent.call('widget', { fields: [{ name: 'day', type: 'date' }] });
+
+    for (const day of ['2027-02-29', '01/03/2027', '2027-3-1']) {
+      const { body } = await answer(t.reviewer, call, { day }).expect(422);
+      expect(body.errors).toEqual([
+        { pointer: '/result/day', detail: expect.stringContaining('YYYY-MM-DD') },
+      ]);
+    }
+    await answer(t.reviewer, call, { day: '2028-02-29' }).expect(200);
   });
 
   test('takes the values alone where there is one action', async () => {

@@ -1,6 +1,6 @@
 import type { Form, FormField } from '../../../contract/forms.js';
 import { type FieldError, invalidFields } from '../../../contract/problem.js';
-import { isJsonObject, type JsonObject, type JsonValue, stringifyJson } from '../../../json/index.js';
+import { getOwn, isJsonObject, type JsonObject, type JsonValue, stringifyJson } from '../../../json/index.js';
 import { compileSchema } from '../../../schema/index.js';
 import type { Outcome, Step } from '../../tool-type.js';
 
@@ -67,12 +67,26 @@ export async function readAnswer(form: Form, answer: JsonValue): Promise<Filled>
       },
     },
   });
-  const errors = await validator.validate(filled as JsonObject);
+  const misfits = await validator.validate(filled as JsonObject);
+  const errors = misfits.length > 0 ? misfits : dateFaults(fields, (filled as Filled).values);
   if (errors.length === 0) return filled as Filled;
   const within = (pointer: string): string => (isValues ? pointer.replace(/^\/values/, '') : pointer);
   throw invalidFields(
     errors.map(({ pointer, detail }) => ({ pointer: `/result${within(pointer)}`, detail })),
   );
+}
+
+function dateFaults(fields: FormField[], values: JsonObject): FieldError[] {
+  return fields.flatMap(({ name, type }) => {
+    const day = getOwn(values, name);
+    if (type !== 'date' || typeof day !== 'string' || isDay(day)) return [];
+    return { pointer: `/values/${name}`, detail: 'Expected a day of the calendar, as YYYY-MM-DD.' };
+  });
+}
+
+/** `Date` rolls 30 February over into March, so the day must also read back the same. */
+function isDay(text: string): boolean {
+  return new Date(`${text}T00:00Z`).toJSON()?.slice(0, 10) === text;
 }
 
 function valueSchema({ type, options = [], required }: FormField): JsonObject {
@@ -82,7 +96,7 @@ function valueSchema({ type, options = [], required }: FormField): JsonObject {
     case 'textarea':
       return { type: 'string', minLength: least, maxLength: 100_000 };
     case 'date':
-      return { type: 'string', pattern: '^\\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\\d|3[01])$' };
+      return { type: 'string' };
     case 'select':
       return { enum: options };
     case 'multiselect':

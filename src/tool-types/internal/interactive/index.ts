@@ -34,6 +34,7 @@ const askUser = defineBuiltin({
   name: 'ask_user',
   description: 'Asks a person a question, and waits for the answer. With options, the answer is one of them.',
   input: closed({ question, options: Type.Optional(FormOptions) }),
+  checkArguments: (args) => formFaults(questionForm(args)),
   run: (step) => askPerson(step, questionForm(step.args)),
   async checkAnswer(args, result) {
     const { values } = await readAnswer(
