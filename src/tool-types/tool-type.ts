@@ -52,6 +52,8 @@ export interface Resolved {
   repeatable?: boolean;
   /** Every call is held for a person, whatever the definition and grants say. */
   alwaysAsks?: boolean;
+  /** A call with no session fails at the gate. */
+  needsSession?: boolean;
 }
 
 /** A call as it was admitted and approved. None of this changes while it runs. */

@@ -74,13 +74,14 @@ export async function judge(
 /** Repairs, completes and validates arguments: for the tool's current references, or for those in `pins`. */
 export async function prepare(
   engine: Engine,
-  { tenant, context }: Standing,
+  { tenant, context, session }: Standing,
   tool: StoredTool,
   sent: JsonValue | undefined,
   pins: string | null = null,
 ): Promise<Prepared | Faulty> {
   try {
     const resolved = await engine.catalog.resolve(tenant, tool, pins);
+    if (resolved.needsSession && !session) throw lacksSession(tool);
     const fixed = tool.fixed && fillFixed(tool.fixed as JsonObject, context);
     const {
       arguments: args,
@@ -194,6 +195,13 @@ async function unknownTool(engine: Engine, standing: Standing, name: string): Pr
     hint:
       suggestions.length > 0 ? `Did you mean ${suggestions.join(' or ')}?` : 'Use one of the tools on offer.',
     context: { suggestions },
+  });
+}
+
+function lacksSession({ name }: StoredTool): CallFailure {
+  return new CallFailure('dependency', `${name} needs a session, and this call has none.`, {
+    recoverable: false,
+    hint: 'The application must make a session (POST /v1/sessions) and send its session_id with the call.',
   });
 }
 

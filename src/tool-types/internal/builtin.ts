@@ -22,7 +22,7 @@ interface Behaviour<Args> {
   idempotent?: boolean;
   /** Every call is held for a person. */
   alwaysAsks?: boolean;
-  /** Without a session, the call fails with an error that says so, and `run` is not reached. */
+  /** Without a session, the call fails at the gate with an error that says so. */
   needsSession?: boolean;
   /** Seconds for one step, where the usual default does not suit. */
   timeout?: number;

@@ -35,8 +35,8 @@ export function createInternalType(platform: Platform): ToolType<InternalConfig>
     },
 
     async resolve(config) {
-      const { inputSchema, repeatable, alwaysAsks } = builtinFor(config);
-      return { inputSchema, repeatable, alwaysAsks };
+      const { inputSchema, repeatable, alwaysAsks, needsSession } = builtinFor(config);
+      return { inputSchema, repeatable, alwaysAsks, needsSession };
     },
 
     preview: ({ config, arguments: args }) =>
@@ -49,17 +49,8 @@ export function createInternalType(platform: Platform): ToolType<InternalConfig>
       return checkAnswer ? checkAnswer(args, result) : result;
     },
 
-    async execute(step) {
-      const { config, sessionId, tool, arguments: args } = step.call;
-      const builtin = builtinFor(config);
-      if (builtin.needsSession && sessionId === null) {
-        throw new CallFailure('validation', `${tool} needs a session, and this call has none.`, {
-          recoverable: false,
-          hint: 'The application must make a session (POST /v1/sessions) and send its session_id with the call.',
-        });
-      }
-      return builtin.run({ ...step, args }, platform);
-    },
+    execute: async (step) =>
+      builtinFor(step.call.config).run({ ...step, args: step.call.arguments }, platform),
   };
 }
 

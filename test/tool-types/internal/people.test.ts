@@ -121,6 +121,14 @@ describe('widget', () => {
 });
 
 describe('request_permissions', () => {
+  test('without a session fails at once, and no reviewer is asked', async () => {
+    expect(await t.agent.call('request_permissions', { tools: ['refund'] })).toMatchObject({
+      status: 'failed',
+      error: { message: expect.stringContaining('needs a session'), recoverable: false },
+    });
+    expect((await t.reviewer.read('/v1/approvals')).data).toEqual([]);
+  });
+
   test('once approved, lifts the hold for that session alone, but no rule about arguments', async () => {
     const target = await startTarget();
     await t.httpTool('refund', target, { require_approval: true });
