@@ -3,6 +3,7 @@ import { SYSTEM } from '../audit/record.js';
 import { callError } from '../contract/call-error.js';
 import { isFinal, OPEN_STATUSES } from '../contract/statuses.js';
 import { sha256 } from '../db/digest.js';
+import { abandon } from './abandon.js';
 import type { CallRow } from './call-row.js';
 import type { Engine } from './engine.js';
 import { findCalls } from './read.js';
@@ -44,6 +45,7 @@ export async function announce(engine: Engine, call: MovedCall): Promise<void> {
       );
     });
   }
+  if (call.state !== null && isFinal(call.status) && call.status !== 'completed') void abandon(engine, call);
   if (mayBeWatched(call)) {
     // If this fails, the sweep resumes them.
     await resumeWatchers(engine, call).catch(() => {});

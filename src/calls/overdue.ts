@@ -67,8 +67,9 @@ async function timeOut(engine: Engine, call: CallRow): Promise<void> {
 }
 
 async function mayTryAgain(engine: Engine, call: CallRow): Promise<boolean> {
-  // A step that resumes from saved state only looks after work that an earlier step began.
-  const resumed = call.status === 'running' && call.state !== null;
+  // A step that resumes from saved state only looks after work that an earlier step began. State that a call
+  // was given at its start does not count, so it must also have sent something.
+  const resumed = call.status === 'running' && call.state !== null && call.sent;
   return (call.repeatable || resumed) && call.tries < (await toolOf(engine, call)).max_attempts;
 }
 

@@ -29,6 +29,8 @@ export interface ToolType<Config = unknown> {
   checkArguments?(call: Pick<FrozenCall<Config>, 'config' | 'arguments' | 'context'>): FieldError[];
   /** Checks a person's answer to a waiting call, and returns the result to keep. It throws a `Problem`. */
   checkAnswer?(call: FrozenCall<Config>, result: JsonValue): JsonValue | Promise<JsonValue>;
+  /** Asks the target to drop what the saved state says it began, for a call that has ended with no result. */
+  abandon?(step: LastStep<Config>): Promise<void>;
   /** Frees what the type holds in this process. */
   close?(): Promise<void>;
 }
@@ -90,6 +92,12 @@ export interface Step<Config = unknown> {
   progress(report: JsonValue): void;
   host: Host;
 }
+
+/** What is left of a step when its call has ended. */
+export type LastStep<Config = unknown> = Pick<
+  Step<Config>,
+  'call' | 'tenant' | 'state' | 'timeoutMs' | 'signal' | 'secrets' | 'traceparent'
+>;
 
 export type Outcome = Result | Failure | Wait;
 

@@ -1,5 +1,6 @@
 // Turns what a step did into a transition. This is where the rule against a silent second side effect is applied.
 import { SYSTEM } from '../audit/record.js';
+import { abandon } from '../calls/abandon.js';
 import { move, resume } from '../calls/announce.js';
 import type { CallRow } from '../calls/call-row.js';
 import { waitForChildren } from '../calls/children.js';
@@ -51,8 +52,7 @@ async function saveFailure(engine: Engine, call: CallRow, failure: Failure, ran:
   }
   // A later step that cannot reach its target does not know what became of the work that an earlier one began.
   const inDoubt =
-    delivery === 'in_doubt' ||
-    (!call.repeatable && (delivery === 'unknown' || (delivery === 'unsent' && call.sent)));
+    delivery === 'in_doubt' || (!call.repeatable && (delivery === 'unknown' || (!sent && call.sent)));
   await move(engine, FINISH, {
     ...underLease(call, ran),
     status: inDoubt ? 'outcome_unknown' : 'failed',
@@ -74,8 +74,10 @@ async function saveWait(engine: Engine, call: CallRow, wait: Wait, ran: Ran): Pr
   };
   if (wait.children?.calls.length) {
     await waitForChildren(engine, call, input, wait.children);
-  } else {
-    await move(engine, WAIT, input);
+  } else if (!(await move(engine, WAIT, input)) && input.state !== null) {
+    // A call that ended during its first step never learnt of the work which that step began.
+    const now = await engine.reader.latest(call);
+    if (now.finished_at !== null && now.state === null) void abandon(engine, { ...now, state: input.state });
   }
   // What it awaits may have ended before the wait was committed.
   if (wait.children || wait.watch?.length) await resume(engine, call);

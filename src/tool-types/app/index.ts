@@ -8,7 +8,7 @@ import { parseRef } from '../published/ref.js';
 import type { FrozenCall, Outcome, Step, ToolType } from '../tool-type.js';
 import { checkConfig, findFunction, noSuchFunction } from './config.js';
 import { appShelf, DEFAULT_FUNCTION, type PublishedApp } from './definition.js';
-import { runHosted } from './inference-sh.js';
+import { cancelHosted, runHosted } from './inference-sh.js';
 import { runJavaScript } from './javascript.js';
 import { SandboxPool } from './sandbox/pool.js';
 import { schemasOf } from './schemas.js';
@@ -51,6 +51,11 @@ export function createAppType(platform: Platform): AppType {
     async execute(step) {
       const { config, pins } = step.call;
       return runApp(platform, sandboxes, await apps.load(step.tenant, parseRef(config.ref, pins)), step);
+    },
+
+    async abandon(step) {
+      const app = await apps.load(step.tenant, parseRef(step.call.config.ref, step.call.pins));
+      if (app.runtime === 'inference.sh') await cancelHosted(platform, app, step);
     },
 
     close: () => sandboxes.close(),

@@ -2,8 +2,8 @@
 import { callError } from '../../contract/call-error.js';
 import { isJsonObject, type JsonObject, type JsonValue } from '../../json/index.js';
 import type { Platform } from '../../tenants/platform.js';
-import { endpoint, requestJson, unusableReply } from '../http/json-api.js';
-import type { Failure, Outcome, Wait } from '../tool-type.js';
+import { endpoint, requestJson, type Sender, unusableReply } from '../http/json-api.js';
+import type { Failure, LastStep, Outcome, Wait } from '../tool-type.js';
 import type { HostedApp } from './definition.js';
 import type { AppRun } from './run.js';
 
@@ -31,23 +31,20 @@ const LONGEST_PAUSE_MS = 10_000;
 /** The service's id for the app's session. A caller never names it, so none can reach another's. */
 const REMOTE_SESSION = 'inference.sh session';
 
-type Watch = { task: string; looks: number };
+type Watch = { task: string; looks: number; ended?: boolean };
 type Answer = { kind: 'task'; task: JsonObject } | Failure;
+
+interface Service {
+  url: URL;
+  ask(path: string, body?: object): Promise<Answer>;
+}
 
 export async function runHosted(platform: Platform, run: AppRun<HostedApp>): Promise<Outcome> {
   const { app, step } = run;
-  const baseUrl = app.base_url ?? platform.serviceUrls.inferenceSh;
-  const key = (await step.secrets.read(app.secret, new URL(baseUrl))).trim();
-  const ask = async (path: string, body?: object): Promise<Answer> => {
-    const request = { url: endpoint(baseUrl, path), headers: { authorization: `Bearer ${key}` }, body };
-    const answer = await requestJson(platform.egress, request, step);
-    if (answer.kind === 'failure') return answer;
-    return { kind: 'task', task: isJsonObject(answer.body.data) ? answer.body.data : answer.body };
-  };
-
+  const { url, ask } = await serviceFor(platform, app, step);
   const watch = step.state as Watch | undefined;
   if (!watch) {
-    const started = await ask('/apps/run', await taskRequest(run, new URL(baseUrl)));
+    const started = await ask('/apps/run', await taskRequest(run, url));
     if (started.kind === 'failure') return started;
     const { id } = started.task;
     if (typeof id !== 'string') return unusableReply('inference.sh took the request, but named no task.');
@@ -55,7 +52,7 @@ export async function runHosted(platform: Platform, run: AppRun<HostedApp>): Pro
     return lookAgain({ task: id, looks: 0 });
   }
 
-  const path = `/tasks/${encodeURIComponent(watch.task)}`;
+  const path = pathOf(watch);
   let seen = await ask(`${path}/status`);
   if (seen.kind === 'task' && FINAL.includes(statusOf(seen.task))) seen = await ask(path);
   if (seen.kind === 'failure') return lostSight(seen, watch);
@@ -70,7 +67,35 @@ export async function runHosted(platform: Platform, run: AppRun<HostedApp>): Pro
     kind: 'failure',
     delivery: 'refused',
     error: callError('dependency', message, { context: { task: watch.task } }),
+    state: { ...watch, ended: true },
   };
+}
+
+/** Cancels the task of a call that has ended before it. */
+export async function cancelHosted(platform: Platform, app: HostedApp, step: LastStep): Promise<void> {
+  const watch = step.state as Watch;
+  if (watch.ended) return;
+  const { ask } = await serviceFor(platform, app, step);
+  await ask(`${pathOf(watch)}/cancel`, {});
+}
+
+async function serviceFor(platform: Platform, app: HostedApp, sender: Sender): Promise<Service> {
+  const baseUrl = app.base_url ?? platform.serviceUrls.inferenceSh;
+  const url = new URL(baseUrl);
+  const key = (await sender.secrets.read(app.secret, url)).trim();
+  return {
+    url,
+    async ask(path, body) {
+      const request = { url: endpoint(baseUrl, path), headers: { authorization: `Bearer ${key}` }, body };
+      const answer = await requestJson(platform.egress, request, sender);
+      if (answer.kind === 'failure') return answer;
+      return { kind: 'task', task: isJsonObject(answer.body.data) ? answer.body.data : answer.body };
+    },
+  };
+}
+
+function pathOf({ task }: Watch): string {
+  return `/tasks/${encodeURIComponent(task)}`;
 }
 
 async function taskRequest(run: AppRun<HostedApp>, destination: URL): Promise<object> {

@@ -10,7 +10,7 @@ import {
   startCluster,
   startTarget,
 } from '../../support/index.js';
-import { finished } from '../../support/published.js';
+import { appTool, finished } from '../../support/published.js';
 
 const sdk = await createJiti(import.meta.url).import('@inferencesh/sdk');
 const KEY = 'inf_7c1d92e4';
@@ -35,8 +35,9 @@ async function startService() {
     }
     const [, , id, part] = request.path.split('/');
     const task = tasks.get(id);
+    if (part === 'cancel') task.status = sdk.TaskStatusCancelled;
     if (part !== 'status') return request.reply(200, { data: task });
-    if (task.status === sdk.TaskStatusQueued) task.status = sdk.TaskStatusRunning;
+    if (task.status === sdk.TaskStatusQueued || task.input.endless) task.status = sdk.TaskStatusRunning;
     else if (task.input.fail) Object.assign(task, { status: sdk.TaskStatusFailed, error: 'Out of GPUs' });
     else Object.assign(task, { status: sdk.TaskStatusCompleted, output: { drawn: task.input.prompt } });
     return request.reply(200, { data: { id, status: task.status } });
@@ -76,6 +77,7 @@ test.concurrent('a failed look is repeated, and a failed task fails the call', a
     status: 'failed',
     error: { message: 'The task at inference.sh failed: Out of GPUs' },
   });
+  expect(service.requestsTo('/tasks/task1/cancel')).toEqual([]);
   expect(service.requestsTo('/apps/run')).toHaveLength(1);
 });
 
@@ -85,6 +87,58 @@ test.concurrent('a task that may have started is not started again', async () =>
   expect((await finished(t.agent, 'lost', {})).status).toBe('outcome_unknown');
   expect(service.requests).toHaveLength(1);
 });
+
+test.concurrent("cancelling a call cancels its task, as the service's SDK does", async () => {
+  const { service } = await startService();
+  await hostedTool('endless', service);
+  const call = await t.agent.call('endless', { endless: true }, { wait: 0 });
+  await service.received(1, '/tasks/task1/status');
+
+  expect((await t.agent.post(`/v1/calls/${call.id}/cancel`).expect(200)).body.status).toBe('outcome_unknown');
+  await service.received(1, '/tasks/task1/cancel');
+  await sdk.inference({ apiKey: KEY, baseUrl: service.url }).tasks.cancel('task1');
+  const sent = service
+    .requestsTo('/tasks/task1/cancel')
+    .map(({ method, headers }) => [method, headers.authorization]);
+  expect(sent).toEqual(Array(2).fill(['POST', `Bearer ${KEY}`]));
+});
+
+test.concurrent('a task that starts after its call was cancelled is cancelled too', async () => {
+  const { service, serve } = await startService();
+  service.on('/apps/run', stall);
+  await hostedTool('overtaken', service);
+  const call = await t.agent.call('overtaken', {}, { wait: 0 });
+  await service.received(1, '/apps/run');
+  await t.agent.post(`/v1/calls/${call.id}/cancel`).expect(200);
+
+  serve(service.requests[0]);
+  await service.received(1, '/tasks/task1/cancel');
+  expect(service.requests.map(({ path }) => path)).toEqual(['/apps/run', '/tasks/task1/cancel']);
+});
+
+test.concurrent('a task that outlasts result_timeout is cancelled', async () => {
+  const { service } = await startService();
+  await hostedTool('slow', service);
+  await t.tool('hurried', { type: 'app', app: { ref: 'hosted/slow' }, result_timeout: 0.1 });
+
+  expect((await finished(t.agent, 'hurried', { endless: true })).status).toBe('outcome_unknown');
+  await service.received(1, '/tasks/task1/cancel');
+});
+
+test.concurrent.each(['secrets/INFERENCE_KEY', 'apps/hosted/draw'])(
+  'deleting %s while a task runs leaves its outcome unknown, not failed',
+  async (resource) => {
+    const { service } = await startService();
+    const own = await createTenant();
+    await own.secret('INFERENCE_KEY', KEY);
+    await hostedTool('draw', service, {}, own);
+    const call = await own.agent.call('draw', { endless: true }, { wait: 0 });
+    await service.received(1, '/tasks/task1/status');
+    await own.admin.delete(`/v1/${resource}`).expect(204);
+
+    expect((await own.agent.waitFor(call)).status).toBe('outcome_unknown');
+  },
+);
 
 test.concurrent("a caller cannot name the service's own session", async () => {
   const { service } = await startService();
@@ -99,7 +153,7 @@ test.concurrent("a caller cannot name the service's own session", async () => {
   ]);
 });
 
-test('a worker that dies while it looks at a task does not lose the task', async () => {
+test("after a worker's death a task is watched on, and an app's JavaScript is not run again", async () => {
   const { service, serve } = await startService();
   service.on('/tasks/task1/status', inTurn(stall, serve));
   const cluster = await startCluster({ leaseSeconds: 1 });
@@ -107,9 +161,15 @@ test('a worker that dies while it looks at a task does not lose the task', async
   await own.secret('INFERENCE_KEY', KEY);
   await hostedTool('draw', service, {}, own);
   const call = await own.agent.call('draw', { prompt: 'a cat' }, { wait: 0 });
-  await service.received(1, '/tasks/task1/status');
+  const shop = await startTarget(stall);
+  const source = `export const run = (input, ctx) => ctx.fetch('${shop.url}', { method: 'POST' });`;
+  await appTool(own, 'order', source, { published: { allowed_hosts: ['127.0.0.1'] } });
+  const order = await own.agent.call('order', {}, { wait: 0 });
+  await Promise.all([service.received(1, '/tasks/task1/status'), shop.received()]);
   await cluster.processes[0].kill();
   await cluster.processes[0].start();
   expect((await own.agent.waitFor(call)).result).toEqual({ drawn: 'a cat' });
   expect(service.requestsTo('/apps/run')).toHaveLength(1);
+  expect((await own.agent.waitFor(order)).status).toBe('outcome_unknown');
+  expect(shop.requests).toHaveLength(1);
 });
