@@ -15,6 +15,17 @@ test('gives what was printed and the last value, with every digit', async () => 
   expect((await t.agent.get(`/v1/calls/${call.id}`)).text).toContain('"big":18446744073709551616');
 });
 
+test('gives dates and times as Python writes them in ISO 8601', async () => {
+  const { result } = await run(`from datetime import date, datetime, timedelta, timezone
+zone = timezone(timedelta(hours=-3, minutes=-30))
+days = [date(987, 1, 2), datetime(2027, 1, 2, 3, 4, 5, 60), datetime(2027, 1, 2, tzinfo=zone)]
+[days, [day.isoformat() for day in days], date(2027, 1, 2) - date(2027, 1, 1), ValueError("odd")]`);
+  const [days, written, ...others] = result.value;
+
+  expect(days).toEqual(written);
+  expect(others).toEqual([{ seconds: 86_400 }, '<Exception ValueError odd>']);
+});
+
 test('starts afresh each time, and shows the traceback', async () => {
   await run('kept = 1');
   const { error } = await run('print("before")\nkept');

@@ -1,6 +1,7 @@
 // The entry of a process that runs one piece of Python.
 import { Monty, MontyRuntimeError, MontySyntaxError } from '@pydantic/monty';
 import { stringifyJson } from '../../../json/index.js';
+import { toJson } from './python-values.js';
 
 export interface PythonRequest {
   code: string;
@@ -38,17 +39,4 @@ function describe(error: unknown): string {
   if (error instanceof MontyRuntimeError) return error.display('traceback');
   if (error instanceof MontySyntaxError) return error.display('type-msg');
   return error instanceof Error ? error.message : String(error);
-}
-
-function toJson(value: unknown, depth: number): unknown {
-  if (depth > 100) return '...';
-  if (value instanceof Map) {
-    const keyText = (key: unknown): string =>
-      typeof key === 'string' ? key : stringifyJson(toJson(key, depth + 1));
-    return Object.fromEntries([...value].map(([key, item]) => [keyText(key), toJson(item, depth + 1)]));
-  }
-  if (value instanceof Uint8Array) return { base64: Buffer.from(value).toString('base64') };
-  if (Array.isArray(value) || value instanceof Set) return [...value].map((item) => toJson(item, depth + 1));
-  if (typeof value === 'number' && !Number.isFinite(value)) return String(value);
-  return value ?? null;
 }
