@@ -1,0 +1,52 @@
+import { type Static, Type } from '@sinclair/typebox';
+import { closed, label, named, resourceName, timestamp } from './shapes.js';
+import { Auth } from './tool-configs/auth.js';
+
+const fields = {
+  url: Type.String({ minLength: 1, maxLength: 2048, description: 'Its Streamable HTTP endpoint.' }),
+  auth: Type.Optional(Auth),
+  headers: Type.Optional(
+    Type.Record(Type.String(), Type.String({ maxLength: 8192 }), {
+      maxProperties: 32,
+      description: 'Sent with every request. A value may hold `${{secrets.NAME}}`.',
+    }),
+  ),
+};
+
+export const McpServerInput = named(
+  'McpServerInput',
+  closed(
+    {
+      ...fields,
+      name: Type.Optional(resourceName({ readOnly: true })),
+      version: Type.Optional(Type.Integer({ readOnly: true })),
+      updated_at: Type.Optional(timestamp({ readOnly: true })),
+    },
+    { examples: [{ url: 'https://mcp.example.com/mcp', auth: { type: 'bearer', secret: 'TRACKER_TOKEN' } }] },
+  ),
+);
+export type McpServerInput = Static<typeof McpServerInput>;
+
+export const McpServer = named(
+  'McpServer',
+  Type.Object({ name: Type.String(), ...fields, version: Type.Integer(), updated_at: timestamp() }),
+);
+export type McpServer = Static<typeof McpServer>;
+
+export const McpImport = named(
+  'McpImport',
+  closed(
+    {
+      server: resourceName({ description: 'The name of a registered MCP server.' }),
+      prefix: Type.Optional(
+        Type.String({
+          pattern: '^([A-Za-z_][A-Za-z0-9_.-]{0,63})?$',
+          description: "Put before each tool's name.",
+        }),
+      ),
+      user_id: Type.Optional(label({ description: "Lists the tools with this user's credentials." })),
+    },
+    { examples: [{ server: 'tracker', prefix: 'tracker_' }] },
+  ),
+);
+export type McpImport = Static<typeof McpImport>;
