@@ -2,8 +2,8 @@ import { Problem } from '../contract/problem.js';
 import type { Transaction } from '../db/database.js';
 
 /**
- * A missing toolset chooses nothing, so deleting one would silently switch off each rule, budget
- * and `!toolset:` that names it.
+ * Whatever names a missing toolset denies or asks, so the tenant's own configuration is kept from that.
+ * Sessions and tokens are not: any agent could then make a toolset undeletable.
  */
 export async function checkToolsetUnused(tx: Transaction, tenant_id: string, name: string): Promise<void> {
   // A term is a whole JSON string, and a name needs no escaping.
@@ -15,6 +15,9 @@ export async function checkToolsetUnused(tx: Transaction, tenant_id: string, nam
       UNION ALL SELECT 'the toolset ' || name, tools FROM toolsets WHERE tenant_id = ${tenant_id} AND name <> ${name}
       UNION ALL SELECT id, concat(tools, rules) FROM api_keys
         WHERE tenant_id = ${tenant_id} AND revoked_at IS NULL AND (expires_at > now()) IS NOT FALSE
+      UNION ALL SELECT 'the agent ' || name, definition
+        FROM published JOIN published_versions USING (tenant_id, kind, name, version)
+        WHERE tenant_id = ${tenant_id} AND kind = 'agent' AND deleted_at IS NULL
     ) restriction
     WHERE strpos(text, ${terms[0]}) > 0 OR strpos(text, ${terms[1]}) > 0 LIMIT 5`;
   if (users.length === 0) return;

@@ -3,7 +3,7 @@ import type { Rule, Selector } from '../contract/policy.js';
 import { sha256 } from '../db/digest.js';
 import { Failure } from './cel/value.js';
 import { type Bindings, type Condition, compileCondition, testCondition } from './condition.js';
-import { selects } from './selector.js';
+import { choiceOf } from './selector.js';
 import type { ToolFacts, Toolsets } from './verdict.js';
 
 interface CompiledRule {
@@ -24,6 +24,8 @@ export interface Trial {
   /** Called only once a condition needs the variables. */
   bindings(): Bindings;
 }
+
+const TOOLSET_DELETED = 'it names a toolset that has been deleted';
 
 const compiledLists = new WeakMap<Rule[], CompiledRule[]>();
 
@@ -47,11 +49,13 @@ function compiled(rules: Rule[]): CompiledRule[] {
 export function findings(rules: Rule[], trial: Trial): Finding[] {
   const found: Finding[] = [];
   for (const { rule, tools, condition } of compiled(rules)) {
-    if (!selects(tools, trial.tool, trial.toolsets)) continue;
+    const chosen = choiceOf(tools, trial.tool, trial.toolsets);
+    if (chosen === false) continue;
     const outcome = condition === null || testCondition(condition, trial.bindings());
     if (outcome === false) continue;
-    found.push({ rule, failure: outcome instanceof Failure ? outcome.message : null });
-    if (outcome === true) break;
+    const failure = outcome instanceof Failure ? outcome.message : chosen ? null : TOOLSET_DELETED;
+    found.push({ rule, failure });
+    if (failure === null) break;
   }
   return found;
 }

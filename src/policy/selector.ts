@@ -18,29 +18,43 @@ interface CompiledSelector {
   removed: Terms | null;
 }
 
+/** Null where the answer hangs on a toolset that has been deleted. */
+export type Choice = boolean | null;
+
 /** Each toolset's answer for one tool. One that is still being worked out says no, which ends a cycle. */
-type Answers = Map<string, boolean>;
+type Answers = Map<string, Choice>;
 
 const DEEPEST_TOOLSET = 256;
 const compiled = new WeakMap<string[], CompiledSelector>();
 
-/** A tool is selected when some term adds it and no term removes it, whatever their order. */
+/**
+ * A tool is selected when some term adds it and no term removes it, whatever their order. In doubt it is not,
+ * so that deleting a toolset never widens a selector that removes it.
+ */
 export function selects(selector: Selector, tool: ToolFacts, toolsets: Toolsets): boolean {
-  return selectsWithin(selector, tool, toolsets, null, 0);
+  return choiceOf(selector, tool, toolsets) === true;
 }
 
-function selectsWithin(
-  selector: Selector,
+/** For what a selector restricts, where doubt must count the other way. */
+export function choiceOf(selector: Selector, tool: ToolFacts, toolsets: Toolsets): Choice {
+  return choiceWithin(selector, tool, toolsets, null, 0);
+}
+
+function choiceWithin(
+  selector: Selector | undefined,
   tool: ToolFacts,
   toolsets: Toolsets,
   answers: Answers | null,
   depth: number,
-): boolean {
+): Choice {
   if (selector === true) return true;
+  if (selector === undefined || depth > DEEPEST_TOOLSET) return null;
   if (selector.length === 0) return false;
   const { added, removed } = compiled.get(selector) ?? compile(selector);
-  if (added && !anyTermFits(added, tool, toolsets, answers, depth)) return false;
-  return !(removed && anyTermFits(removed, tool, toolsets, answers, depth));
+  const isAdded = added ? anyTermFits(added, tool, toolsets, answers, depth) : true;
+  if (isAdded === false || !removed) return isAdded;
+  const isRemoved = anyTermFits(removed, tool, toolsets, answers, depth);
+  return isRemoved === null ? null : !isRemoved && isAdded;
 }
 
 function anyTermFits(
@@ -49,18 +63,22 @@ function anyTermFits(
   toolsets: Toolsets,
   earlierAnswers: Answers | null,
   depth: number,
-): boolean {
+): Choice {
   if (terms.names.has(tool.name) || terms.categories.has(tool.category)) return true;
   for (const test of terms.tests) if (test(tool)) return true;
-  if (terms.toolsets.length === 0 || depth >= DEEPEST_TOOLSET) return false;
-  const answers = earlierAnswers ?? new Map<string, boolean>();
-  return terms.toolsets.some((name) => {
+  if (terms.toolsets.length === 0) return false;
+  const answers: Answers = earlierAnswers ?? new Map();
+  let fits: Choice = false;
+  for (const name of terms.toolsets) {
     if (!answers.has(name)) {
       answers.set(name, false);
-      answers.set(name, selectsWithin(toolsets.get(name) ?? [], tool, toolsets, answers, depth + 1));
+      answers.set(name, choiceWithin(toolsets.get(name), tool, toolsets, answers, depth + 1));
     }
-    return answers.get(name);
-  });
+    const answer = answers.get(name);
+    if (answer) return true;
+    if (answer === null) fits = null;
+  }
+  return fits;
 }
 
 function compile(selector: string[]): CompiledSelector {

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { Client, createTenant, startTarget } from '../support/index.js';
+import { postTurn, toolUse } from '../support/turns.js';
 
 const target = await startTarget();
 const outcomeOf = ({ status, decision }) =>
@@ -137,13 +138,13 @@ describe('selectors', () => {
       .map(({ name }) => name)
       .filter((name) => !['call_status', 'read_result'].includes(name));
 
+  const tokenOf = async (key, tools) =>
+    new Client(key.url, (await key.post('/v1/tokens', { expires_in: 60, tools }).expect(201)).body.token);
+
   test('restrict keys, tokens, sessions and batches at the gate, and in the catalog', async () => {
     const t = await shop();
     const key = await t.key({ role: 'agent', subject: 'bot', tools: 'billing' });
-    const token = new Client(
-      t.url,
-      (await key.post('/v1/tokens', { expires_in: 60, tools: 'safe' })).body.token,
-    );
+    const token = await tokenOf(key, 'safe');
     const session_id = await sessionOf(key, { tools: ['all', '!invoice'] });
 
     expect(outcomeOf(await key.call('lookup'))).toBe('denied key');
@@ -167,9 +168,18 @@ describe('selectors', () => {
 
   test.each([[null], [false], [[]]])('%j selects nothing', async (tools) => {
     const t = await shop();
-    expect((await (await t.key({ role: 'agent', subject: 'bot', tools })).call('lookup')).status).toBe(
-      'denied',
-    );
+    const key = await t.key({ role: 'agent', subject: 'bot', tools });
+    const token = await tokenOf(t.agent, tools);
+    const session_id = await sessionOf(t.agent, { tools });
+    const batch = await postTurn(t.agent, [toolUse('lookup')], { tools });
+    const calls = [
+      await key.call('lookup'),
+      await token.call('lookup'),
+      await t.agent.call('lookup', {}, { session_id }),
+      ...batch.calls,
+    ];
+    expect(calls.map(outcomeOf)).toEqual(['denied key', 'denied token', 'denied session', 'denied request']);
+    expect((await t.admin.put('/v1/toolsets/none', { tools }).expect(201)).body.tools).toEqual([]);
   });
 
   test('follow a toolset as it changes, and keep it from being deleted under them', async () => {
@@ -186,7 +196,36 @@ describe('selectors', () => {
     await t.policy({ rules: [{ name: 'no-money', tools: 'money', effect: 'deny' }] });
     expect((await t.admin.delete('/v1/toolsets/money').expect(409)).body.detail).toContain('policy');
     await t.policy({});
+    const agent = { instructions: 'Help.', model: { provider: 'anthropic', name: 'any' } };
+    await t.admin.put('/v1/agents/shop/clerk', { ...agent, tools: ['all', '!money'] }).expect(201);
+    expect((await t.admin.delete('/v1/toolsets/money').expect(409)).body.detail).toContain('shop/clerk');
+    await t.admin.put('/v1/agents/shop/clerk', { ...agent, tools: ['lookup'] }).expect(200);
     await t.admin.delete('/v1/toolsets/money').expect(204);
+  });
+
+  test('of a session or a token gain nothing when a toolset that they name is deleted', async () => {
+    const t = await shop();
+    await t.admin.put('/v1/toolsets/money', { tools: ['refund'] }).expect(201);
+    const tools = ['all', '!toolset:money'];
+    const token = await tokenOf(t.agent, tools);
+    const ruled = (effect) => ({ rules: [{ name: 'money', tools: 'money', effect }] });
+    const settings = [{ tools }, { tools: ['money', 'lookup'] }, ruled('deny'), ruled('ask')];
+    const sessions = await Promise.all(settings.map((setting) => sessionOf(t.agent, setting)));
+    const statuses = async (tool) => {
+      const calls = [
+        token.call(tool),
+        ...sessions.map((session_id) => t.agent.call(tool, {}, { session_id })),
+      ];
+      return (await Promise.all(calls)).map(({ status }) => status);
+    };
+
+    await t.admin.delete('/v1/toolsets/money').expect(204);
+    expect(await statuses('refund')).toEqual(['denied', 'denied', 'denied', 'denied', 'pending_approval']);
+    expect(await statuses('lookup')).toEqual(['denied', 'denied', 'completed', 'denied', 'pending_approval']);
+    expect(await offered(token)).toEqual([]);
+
+    await t.admin.put('/v1/toolsets/money', { tools: ['refund'] }).expect(201);
+    expect(new Set(await statuses('lookup'))).toEqual(new Set(['completed']));
   });
 
   test('that are unknown or ambiguous are refused with the choices', async () => {

@@ -81,6 +81,22 @@ test('toolsets nest, and neither a cycle nor a wide graph of them takes long', (
   expect(chosen(['toolset:t0'], toolsets)).toEqual(['grep']);
 });
 
+test('taking a toolset away never chooses more, however it is nested or removed', () => {
+  const terms = (...toolsets) =>
+    fc.subarray(
+      [...toolsets.map((name) => `toolset:${name}`), 'tool:refund', 'risk:safe', 'type:mcp'].flatMap(
+        (term) => [term, `!${term}`],
+      ),
+      { maxLength: 3 },
+    );
+  const narrows = fc.property(terms('outer', 'inner'), terms('inner'), terms(), (selector, outer, inner) => {
+    const before = chosen(selector, new Map(Object.entries({ outer, inner })));
+    for (const left of [{ outer }, { inner }, {}])
+      expect(before).toEqual(expect.arrayContaining(chosen(selector, new Map(Object.entries(left)))));
+  });
+  fc.assert(narrows, { seed: 1, numRuns: 500 });
+});
+
 test('globs agree with regular expressions, and do not backtrack', () => {
   const text = (...units) => fc.string({ unit: fc.constantFrom(...units), maxLength: 8 });
   const agree = fc.property(text('a', 'b', '*', '?'), text('a', 'b'), (glob, name) => {
