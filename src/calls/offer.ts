@@ -3,7 +3,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { escapesSelectors } from '../catalog/always-available.js';
 import type { StoredTool, Tools } from '../catalog/catalog.js';
-import { buildSearchIndex, type SearchIndex } from '../catalog/search/index.js';
+import type { SearchIndex } from '../catalog/search/index.js';
 import { CallFailure } from '../contract/call-error.js';
 import type { Selector } from '../contract/policy.js';
 import { couldRun } from '../policy/evaluate.js';
@@ -20,9 +20,8 @@ import { layersOf, type Standing } from './gate/standing.js';
 
 const TOOLS_BETWEEN_YIELDS = 500;
 
-// Derived from immutable things alone, and gone when those are.
+// Derived from an immutable thing alone, and gone when that is.
 const offers = new WeakMap<Resolved, OfferedTool>();
-const searchIndexes = new WeakMap<Tools, Promise<SearchIndex>>();
 
 /** Tells the tools that this standing could ever get to run. */
 export async function offerFilter(
@@ -109,14 +108,15 @@ export async function searchTools(
 }
 
 function searchIndexOf(engine: Engine, tenant: Tenant, tools: Tools): Promise<SearchIndex> {
-  const known = searchIndexes.get(tools);
-  if (known) return known;
-  const index = offerAll(engine, tenant, tools, (tool) => !tool.hidden).then((all) =>
-    buildSearchIndex(all.map(({ tool, offered }) => ({ ...offered, category: tool.category }))),
-  );
-  searchIndexes.set(tools, index);
-  index.catch(() => searchIndexes.delete(tools));
-  return index;
+  return engine.catalog.searchIndexes.of(tenant.id, tools, async () => {
+    const all = await offerAll(engine, tenant, tools, (tool) => !tool.hidden);
+    return all.map(({ tool: { name, description, category }, offered: { inputSchema } }) => ({
+      name,
+      description,
+      category,
+      inputSchema,
+    }));
+  });
 }
 
 async function offerAll(

@@ -11,6 +11,7 @@ import type { ToolTypes } from '../tool-types/registry.js';
 import type { Pins, Resolved } from '../tool-types/tool-type.js';
 import { alwaysAvailableTool } from './always-available.js';
 import { type Definition, typeOf } from './definition.js';
+import { SearchIndexes } from './search/indexes.js';
 
 /** One immutable version of a tool. Version 0 is a built-in that needs no import. */
 export interface StoredTool extends Definition {
@@ -30,6 +31,7 @@ const TOOLS_PER_READ = 500;
 
 /** Reads tenants' tools, through caches. */
 export class Catalog {
+  readonly searchIndexes = new SearchIndexes();
   private readonly versions = new LRUCache<string, StoredTool>({
     maxSize: CACHE_BYTES,
     sizeCalculation: weigh,

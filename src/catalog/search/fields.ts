@@ -17,6 +17,7 @@ export const FIELD_WEIGHTS = {
   values: 1,
 };
 export type Field = keyof typeof FIELD_WEIGHTS;
+export const FIELDS = Object.keys(FIELD_WEIGHTS) as Field[];
 
 /** Bounds the time and memory that one huge tool can take. */
 const FIELD_CHARACTERS = 4000;

@@ -1,4 +1,5 @@
 import { aliasFor, looksLikeAlias } from '../../formats/alias.js';
+import { type Corpus, readTools } from './documents.js';
 import type { SearchableTool } from './fields.js';
 import { buildPostings, type Postings } from './postings.js';
 import { weighQuestion } from './terms.js';
@@ -13,6 +14,8 @@ export interface Match {
 export interface SearchIndex {
   /** The best matches that `accept` lets through, best first. A tool's exact name or alias comes before all. */
   search(query: string, limit: number, accept: (name: string) => boolean): Match[];
+  /** An index of `tools`, which reads only those that differ from this one's. */
+  updated(tools: readonly SearchableTool[]): Promise<SearchIndex>;
 }
 
 /** Of a longer question, the start and the end are read: what is pasted tends to stand between them. */
@@ -25,17 +28,26 @@ const EXACT_NAME_SCORE = 100;
 
 /** It yields to the event loop while it builds. */
 export async function buildSearchIndex(tools: readonly SearchableTool[]): Promise<SearchIndex> {
-  const postings = await buildPostings(tools);
-  const names = tools.map(({ name }) => name);
+  return indexOf(await readTools(tools));
+}
+
+async function indexOf(corpus: Corpus): Promise<SearchIndex> {
+  const postings = await buildPostings(corpus);
+  const names = corpus.documents.map(({ tool }) => tool.name);
   const byName = new Map(names.map((name, tool) => [name, tool]));
-  const scores = new Float32Array(tools.length);
+  const scores = new Float32Array(names.length);
   const findNamed = (query: string): number | undefined => byName.get(query) ?? byAlias(query, names);
   return {
     search(query, limit, accept) {
-      addScores(scores.fill(0), postings, bounded(query));
+      addScores(scores.fill(0), corpus, postings, bounded(query));
       const named = findNamed(query.trim());
       if (named !== undefined) scores[named] = scores.reduce((a, b) => Math.max(a, b)) + EXACT_NAME_SCORE;
       return best(scores, names, limit, accept);
+    },
+    async updated(tools) {
+      // The terms of tools that are gone pile up, until they are the most.
+      const isWorthKeeping = corpus.termIds.size <= 2 * postings.termsInUse;
+      return indexOf(await readTools(tools, isWorthKeeping ? corpus : undefined));
     },
   };
 }
@@ -55,10 +67,16 @@ function bounded(query: string): string {
   return query.length <= QUESTION_CHARACTERS ? query : `${query.slice(0, half)} ${query.slice(-half)}`;
 }
 
-function addScores(scores: Float32Array, { termIds, starts, tools, impacts }: Postings, query: string): void {
+function addScores(
+  scores: Float32Array,
+  { termIds }: Corpus,
+  { starts, tools, impacts }: Postings,
+  query: string,
+): void {
   const spans = [...weighQuestion(query)].flatMap(([term, weight]) => {
-    const id = termIds.get(term);
-    return id === undefined ? [] : { start: starts[id] ?? 0, end: starts[id + 1] ?? 0, weight };
+    const id = termIds.get(term) ?? starts.length;
+    const end = starts[id + 1];
+    return end === undefined ? [] : { start: starts[id] ?? 0, end, weight };
   });
   let read = 0;
   for (const { start, end, weight } of spans.sort((a, b) => a.end - a.start - (b.end - b.start))) {

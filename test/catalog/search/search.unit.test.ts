@@ -85,3 +85,25 @@ test('building a large index lets other work run', async () => {
   );
   expect(ran).toBe(true);
 });
+
+test('an updated index ranks as a new one would, reads no unchanged tool, and leaves the old one whole', async () => {
+  let reads = 0;
+  const watched = {
+    get order() {
+      reads++;
+      return {};
+    },
+  };
+  const kept = tool('refund', 'Refunds an order.', watched);
+  const changed = tool('ship', 'Ships an order.');
+  const first = await buildSearchIndex([kept, changed, tool('cancel', 'Cancels an order.')]);
+  const tools = [tool('track', 'Tracks a parcel.'), kept, { ...changed, description: 'Sends a parcel.' }];
+  const readsBefore = reads;
+  const second = await first.updated(tools);
+  expect([readsBefore > 0, reads]).toEqual([true, readsBefore]);
+
+  const fresh = await buildSearchIndex(tools);
+  for (const query of ['cancel my order', 'send a parcel', 'refund'])
+    expect(second.search(query, 5, all)).toEqual(fresh.search(query, 5, all));
+  expect(first.search('parcel', 5, all)).toEqual([]);
+});
