@@ -1,14 +1,16 @@
 import Anthropic from '@anthropic-ai/sdk';
-import { getTools, runCalls } from './toolbooth.js';
+import { Toolbooth } from 'toolbooth/sdk';
 
+const booth = new Toolbooth();
+const onHold = (call) => console.error(`${call.tool} is waiting for approval: ${call.id}`);
 const anthropic = new Anthropic();
 const model = process.env.MODEL ?? 'claude-sonnet-5-6';
 const messages = [{ role: 'user', content: process.argv[2] }];
 
 while (true) {
-  const tools = await getTools('anthropic');
+  const { tools } = await booth.catalog.get({ format: 'anthropic' });
   const { content } = await anthropic.messages.create({ model, max_tokens: 4096, messages, tools });
-  const results = await runCalls('anthropic', content);
+  const results = await booth.turn({ format: 'anthropic', calls: content }, { onHold });
   if (results.length === 0) {
     console.log(content.map((block) => block.text ?? '').join(''));
     break;

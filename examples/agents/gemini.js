@@ -1,15 +1,17 @@
 import { GoogleGenAI } from '@google/genai';
-import { getTools, runCalls } from './toolbooth.js';
+import { Toolbooth } from 'toolbooth/sdk';
 
+const booth = new Toolbooth();
+const onHold = (call) => console.error(`${call.tool} is waiting for approval: ${call.id}`);
 const google = new GoogleGenAI({});
 const model = process.env.MODEL ?? 'gemini-flash-latest';
 const contents = [{ role: 'user', parts: [{ text: process.argv[2] }] }];
 
 while (true) {
-  const config = { tools: await getTools('gemini') };
-  const response = await google.models.generateContent({ model, contents, config });
+  const { tools } = await booth.catalog.get({ format: 'gemini' });
+  const response = await google.models.generateContent({ model, contents, config: { tools } });
   const { content } = response.candidates[0];
-  const results = await runCalls('gemini', content.parts);
+  const results = await booth.turn({ format: 'gemini', calls: content.parts }, { onHold });
   if (results.length === 0) {
     console.log(response.text);
     break;

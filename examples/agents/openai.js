@@ -1,13 +1,16 @@
 import OpenAI from 'openai';
-import { getTools, runCalls } from './toolbooth.js';
+import { Toolbooth } from 'toolbooth/sdk';
 
+const booth = new Toolbooth();
+const onHold = (call) => console.error(`${call.tool} is waiting for approval: ${call.id}`);
 const openai = new OpenAI();
 const model = process.env.MODEL ?? 'gpt-5';
 const input = [{ role: 'user', content: process.argv[2] }];
 
 while (true) {
-  const response = await openai.responses.create({ model, input, tools: await getTools('openai-responses') });
-  const results = await runCalls('openai-responses', response.output);
+  const { tools } = await booth.catalog.get({ format: 'openai-responses' });
+  const response = await openai.responses.create({ model, input, tools });
+  const results = await booth.turn({ format: 'openai-responses', calls: response.output }, { onHold });
   if (results.length === 0) {
     console.log(response.output_text);
     break;
