@@ -3,6 +3,7 @@ import swaggerUi from '@fastify/swagger-ui';
 import { type FastifyBaseLogger, type FastifyInstance, fastify, LogController } from 'fastify';
 import { didYouMean } from '../contract/nearest.js';
 import { Problem } from '../contract/problem.js';
+import { serveConsole } from './console/index.js';
 import { readBodies } from './http/body.js';
 import { describeRoute, swaggerOptions } from './http/openapi.js';
 import { refuseUnparsed, sendProblem } from './http/problems.js';
@@ -51,6 +52,7 @@ export async function createApp(
       theme: { title: 'Toolbooth API' },
     });
     app.get('/openapi.json', () => app.swagger());
+    serveConsole(app, services);
   }
   for (const { tag, routes } of groups) {
     for (const route of routes) registerRoute(app, route, describeRoute(route, tag), services);

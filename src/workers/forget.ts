@@ -32,6 +32,7 @@ export function forgetDuty(db: Database): Duty {
     everyMs: 60_000,
     async run(signal) {
       await db.prisma.grant.deleteMany({ where: { expires_at: { lt: new Date() } } });
+      await db.prisma.signIn.deleteMany({ where: { expires_at: { lt: new Date() } } });
       for (let keys = KEYS_PER_ROUND; keys === KEYS_PER_ROUND && !signal.aborted; ) {
         keys = (await db.run<{ keys: number }>(FORGET_IDEMPOTENCY_KEYS))[0]?.keys ?? 0;
       }

@@ -9,6 +9,7 @@ import { createLogger } from './logger.js';
 import { connectTo } from './outside-database.js';
 import { checkPort } from './port.js';
 import { postgresBinOf, readSettings, type Settings } from './settings.js';
+import { signInLink } from './sign-in-link.js';
 import { stopRequested } from './signals.js';
 import { welcome } from './welcome.js';
 
@@ -73,5 +74,5 @@ async function greet(
   const keys = firstStart ? await createTenantWithKeys(url, operatorToken, 'default') : savedKeys(dataDir);
   if (!keys) return;
   saveKeys(dataDir, { ...keys, url });
-  process.stderr.write(welcome(url, dataDir, firstStart));
+  process.stderr.write(welcome(url, dataDir, firstStart, await signInLink(platform, keys.keys.admin)));
 }

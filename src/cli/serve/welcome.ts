@@ -14,13 +14,16 @@ const WALKTHROUGH = [
 ];
 
 /** What `serve` tells a person. It names the file that holds the keys, because this text may end up in a log. */
-export function welcome(url: string, dataDir: string, firstStart: boolean): string {
+export function welcome(url: string, dataDir: string, firstStart: boolean, signInLink?: string): string {
   const keysFile = join(dataDir, KEYS_SHELL_FILE);
   const nearby = relative('.', keysFile);
+  const signIn = signInLink
+    ? `\n  Sign in    ${signInLink}\n             (as the admin; works once, within 15 minutes)`
+    : '';
   const places = `
 Toolbooth is ready at ${url}
 
-  Console    ${url}/console
+  Console    ${url}/console${signIn}
   API docs   ${url}/docs
   Keys       ${nearby.startsWith('..') ? keysFile : nearby}
 `;

@@ -2,6 +2,8 @@ import type { FastifyRequest } from 'fastify';
 import { Problem } from '../../contract/problem.js';
 import { sameSecret } from '../../db/digest.js';
 import type { Caller } from '../../tenants/caller.js';
+import { callerOfCookie } from '../../tenants/sign-ins.js';
+import { checkFromConsole, cookieOf } from '../console/cookie.js';
 import type { Services } from '../services.js';
 import type { Route } from './route.js';
 
@@ -13,8 +15,7 @@ export async function admitRequest(
 ): Promise<Caller | undefined> {
   if (route.roles.includes('public')) return undefined;
   const bearer = /^Bearer +(\S+) *$/i.exec(request.headers.authorization ?? '')?.[1];
-  if (bearer === undefined)
-    throw new Problem('unauthenticated', 'Send the header "Authorization: Bearer <key>".');
+  if (bearer === undefined) return admitCaller(services, route, await signedInCaller(services, request));
   const isOperator = (): boolean => sameSecret(bearer, services.operatorToken);
   if (route.roles.includes('operator') && isOperator()) return undefined;
 
@@ -24,6 +25,17 @@ export async function admitRequest(
       if (!isOperator()) throw error;
       throw new Problem('forbidden', "The operator's token only manages tenants. Use a key of the tenant.");
     });
+  return admitCaller(services, route, caller);
+}
+
+function signedInCaller({ platform, authenticator }: Services, request: FastifyRequest): Promise<Caller> {
+  const cookie = cookieOf(request, platform.publicUrl);
+  if (!cookie) throw new Problem('unauthenticated', 'Send the header "Authorization: Bearer <key>".');
+  checkFromConsole(request, platform.publicUrl);
+  return callerOfCookie(platform.db, authenticator, cookie);
+}
+
+async function admitCaller(services: Services, route: Route, caller: Caller): Promise<Caller> {
   checkRole(route, caller);
   await services.limitRequestRate(caller.tenant);
   return caller;

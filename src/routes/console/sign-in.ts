@@ -1,0 +1,50 @@
+import { Type } from '@sinclair/typebox';
+import { Problem } from '../../contract/problem.js';
+import { closed, label } from '../../contract/shapes.js';
+import { credentialOfSignIn, spendLink } from '../../tenants/sign-ins.js';
+import { PUBLIC, route } from '../http/route.js';
+import { checkFromConsole, issueCookie, withdrawCookie } from './cookie.js';
+
+export const signInRoutes = [
+  route(
+    {
+      path: 'POST /console/sign-in',
+      operationId: 'signIn',
+      summary: 'Exchange a key for a cookie',
+      roles: PUBLIC,
+      body: closed({ key: Type.String({ maxLength: 8192 }) }),
+    },
+    async (context) => {
+      checkFromConsole(context.request, context.platform.publicUrl);
+      const { tenant, keyId, token } = await context.authenticator.authenticate(context.body.key.trim());
+      // The cookie would outlive a token, and shed its pins.
+      if (token || !keyId) throw new Problem('forbidden', 'A token cannot sign in. Use a key.');
+      await issueCookie(context, { tenantId: tenant.id, holder: { keyId } });
+    },
+  ),
+
+  route(
+    {
+      path: 'POST /console/sign-in/link',
+      operationId: 'signInByLink',
+      summary: 'Exchange a one-time link for a cookie',
+      roles: PUBLIC,
+      body: closed({ secret: label() }),
+    },
+    async (context) => {
+      const { request, platform, authenticator, body } = context;
+      checkFromConsole(request, platform.publicUrl);
+      const signIn = await spendLink(platform.db, body.secret);
+      await authenticator.callerFor(credentialOfSignIn(authenticator, signIn));
+      await issueCookie(context, signIn);
+    },
+  ),
+
+  route(
+    { path: 'POST /console/sign-out', operationId: 'signOut', summary: 'End the sign-in', roles: PUBLIC },
+    async (context) => {
+      checkFromConsole(context.request, context.platform.publicUrl);
+      await withdrawCookie(context);
+    },
+  ),
+];
