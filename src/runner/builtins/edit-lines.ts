@@ -1,20 +1,19 @@
 import { Type } from '@sinclair/typebox';
 import { ToolError } from '../../sdk/tool-error.js';
 import { plainText, splitLines } from '../workspace/document.js';
-import { builtin, dryRun, fileHash, filePath } from './builtin.js';
+import { builtin, editOptions, filePath } from './builtin.js';
 
 export const editLines = builtin({
   name: 'edit_lines',
   category: 'file-edit',
-  description: 'Replaces a range of lines, by the numbers that read_file gave.',
+  description:
+    'Replaces a range of lines, by the numbers that read_file gave. Give `expected_hash`, so that no other lines are lost if the file has changed.',
   input: {
     path: filePath,
     start_line: Type.Integer({ minimum: 1 }),
     end_line: Type.Integer({ minimum: 1, description: 'The last line that is replaced.' }),
     text: Type.String({ description: 'The new lines. Empty deletes the range.' }),
-    // Line numbers alone would fit any version of the file, so here the hash is required.
-    expected_hash: fileHash,
-    dry_run: dryRun,
+    ...editOptions,
   },
   run: (args, { editor }) =>
     editor.editText(args, (document) => {

@@ -52,6 +52,15 @@ test.each([
   expect(await edited(content, tool, args)).toBe(expected);
 });
 
+test('edit_lines needs no hash, and fails on a stale one', async () => {
+  const path = file('a\nb\n');
+  const { hash } = await run('read_file', { path });
+  await run('edit_lines', { path, start_line: 1, end_line: 1, text: 'x' });
+  const stale = { path, start_line: 2, end_line: 2, text: 'y', expected_hash: hash };
+  expect((await fail('edit_lines', stale)).message).toMatch(/has changed/);
+  expect(text(path)).toBe('x\nb\n');
+});
+
 describe('edit_replace', () => {
   test.each([
     [

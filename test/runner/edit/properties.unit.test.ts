@@ -60,13 +60,7 @@ const edit = fc.oneof(
   tool('write_file', { path, content: fresh }),
   tool('append_file', { path, append: fresh }),
   tool('insert_text', { path, after_line: number, text: fresh }),
-  tool('edit_lines', {
-    path,
-    start_line: number,
-    end_line: number,
-    text: fresh,
-    expected_hash: fc.constant('0'.repeat(64)),
-  }),
+  tool('edit_lines', { path, start_line: number, end_line: number, text: fresh }),
   tool('edit_replace', { path, old_string: text, new_string: fresh, tolerance: fc.constant('fuzzy') }),
   tool('multi_edit', { path, edits: fc.array(replacement, { minLength: 1, maxLength: 3 }) }),
   tool('patch', {

@@ -42,7 +42,7 @@ const usesOf = (path) => ({
   write_file: { path, content: 'x' },
   append_file: { path, append: 'x' },
   insert_text: { path, after_line: 0, text: 'x' },
-  edit_lines: { path, start_line: 1, end_line: 1, text: 'x', expected_hash: '0'.repeat(64) },
+  edit_lines: { path, start_line: 1, end_line: 1, text: 'x' },
   edit_replace: { path, old_string: 'marker', new_string: 'x' },
   edit_file: { path, old_string: 'marker', new_string: 'x' },
   multi_edit: { path, edits: [{ old_string: 'marker', new_string: 'x' }] },
