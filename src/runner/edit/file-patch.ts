@@ -25,6 +25,8 @@ export interface FilePatch {
   path: string;
   moveTo?: string;
   mode?: number;
+  /** A deletion that need not list the lines which it removes. */
+  outright?: boolean;
   hunks: Hunk[];
 }
 
@@ -47,7 +49,8 @@ export async function applyPatches(
   for (const patch of patches) await applyPatch(draft, patch);
 }
 
-async function applyPatch(draft: Draft, { action, path, moveTo, mode, hunks }: FilePatch): Promise<void> {
+async function applyPatch(draft: Draft, patch: FilePatch): Promise<void> {
+  const { action, path, moveTo, mode, outright, hunks } = patch;
   const file = await draft.open(path, { keepLink: action === 'delete' || moveTo !== undefined });
   if (action === 'add') {
     file.mustBeNew('Update the file instead of adding it.');
@@ -55,7 +58,7 @@ async function applyPatch(draft: Draft, { action, path, moveTo, mode, hunks }: F
   }
   if (hunks.length > 0) file.next = applyHunks(await file.document(), hunks, path);
   if (action === 'delete') {
-    if (hunks.length > 0 && (await file.document()).text !== '') {
+    if (!outright && (await file.document()).text !== '') {
       throw new ToolError(
         'validation',
         `${path} holds lines that the patch does not remove, so it is not deleted.`,

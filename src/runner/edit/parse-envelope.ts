@@ -18,13 +18,17 @@ export function parseEnvelope(text: string): FilePatch[] {
       'The patch must start with `*** Begin Patch` and end with `*** End Patch`.',
     );
   }
+  // A reviewer reads the whole text, so none of it may look like a change and then be skipped.
+  const stray = lines.findIndex((line, index) => (index < begin || index > end) && FILE_HEADER.test(line));
+  if (stray !== -1) throw malformed(stray, 'is outside `*** Begin Patch` and `*** End Patch`.');
   const patches: FilePatch[] = [];
   for (let index = begin + 1; index < end; index++) {
     const line = lines[index] ?? '';
     const [, verb, path] = FILE_HEADER.exec(line) ?? [];
     const patch = patches.at(-1);
     if (verb && path) {
-      patches.push({ action: verb.toLowerCase() as FilePatch['action'], path: path.trim(), hunks: [] });
+      const action = verb.toLowerCase() as FilePatch['action'];
+      patches.push({ action, path: path.trim(), outright: true, hunks: [] });
     } else if (line === '' && separatesParts(lines, index)) {
       // Blank lines between files and hunks are not context.
     } else if (!patch || patch.action === 'delete') {

@@ -15,7 +15,10 @@ interface Section {
   hunks: Hunk[];
 }
 
-/** `path` names the file of hunks that come with no header. */
+/**
+ * `path` names the file of hunks that come with no header. A reviewer reads the text as it is, so headers that
+ * disagree on a file's name, or that would be skipped, are refused.
+ */
 export function parseUnifiedDiff(text: string, path?: string): FilePatch[] {
   const lines = splitLines(plainText(text));
   const sections: Section[] = [];
@@ -33,6 +36,8 @@ export function parseUnifiedDiff(text: string, path?: string): FilePatch[] {
       announced = begin(gitNames(line.slice('diff --git '.length)));
     } else if (startsFile(lines, index)) {
       const names = stripPrefixes(nameOn(line), nameOn(lines[++index] ?? ''));
+      if (announced && !agree(announced, names))
+        throw malformed(index, 'disagrees with the `diff --git` header above it on the file.');
       Object.assign(announced ?? begin({}), names);
       announced = undefined;
     } else if (line.startsWith('@@')) {
@@ -42,6 +47,8 @@ export function parseUnifiedDiff(text: string, path?: string): FilePatch[] {
       index = end - 1;
     } else if (/^(GIT binary patch|Binary files |copy from )/.test(line)) {
       throw malformed(index, 'copies a file or changes a binary one, which this tool cannot do.');
+    } else if (line.startsWith('--- ') && lines[index + 1]?.startsWith('+++ ')) {
+      throw malformed(index, 'starts a file header that no `@@` line follows.');
     } else if (announced) {
       readGitHeader(announced, line, index);
     } else if (sections.length > 0 && /^[+-]/.test(line) && line !== '-- ') {
@@ -58,6 +65,13 @@ export function parseUnifiedDiff(text: string, path?: string): FilePatch[] {
 
 function startsFile(lines: string[], index: number): boolean {
   return ['--- ', '+++ ', '@@'].every((start, offset) => lines[index + offset]?.startsWith(start));
+}
+
+/** A model may leave out `new file mode` or `deleted file mode`. */
+function agree(announced: Section, names: { from: string; to: string }): boolean {
+  return (['from', 'to'] as const).every(
+    (side) => names[side] === announced[side] || (names[side] === NO_FILE && !announced.renamed),
+  );
 }
 
 function parseHunk(lines: string[], start: number): { hunk: Hunk; end: number } {
@@ -104,9 +118,10 @@ function readGitHeader(section: Section, line: string, index: number): void {
   }
 }
 
-/** Both names on a `diff --git` line are the same unless later lines say otherwise, so it splits in the middle. */
+/** Names may hold spaces. Unless one `b/` shows where the second starts, they are taken to be equally long. */
 function gitNames(names: string): { from: string; to: string } {
-  const middle = Math.floor(names.length / 2);
+  const [second, ...others] = names.matchAll(/ "?b\//g);
+  const middle = second && others.length === 0 ? second.index : Math.floor(names.length / 2);
   return stripPrefixes(unquote(names.slice(0, middle)), unquote(names.slice(middle + 1)));
 }
 

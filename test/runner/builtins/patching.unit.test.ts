@@ -50,6 +50,7 @@ describe('patch', () => {
     ['a trimmed blank line', '```diff\n--- f\n+++ f\n@@ -3,3 +3,3 @@\n c\n\n-b\n+B\n\n```', 'a\nb\nc\n\nB\n'],
     ['a number that settles which match', '@@ -5 +5 @@\n-b\n+B\n', 'a\nb\nc\n\nB\n'],
     ['no context', '@@ -1,0 +2 @@\n+x\n@@ -3,0 +5 @@\n+y\n', 'a\nx\nb\nc\ny\n\nb\n'],
+    ['two names', 'diff --git a/f.orig b/f\n--- a/f.orig\n+++ b/f\n@@\n-a\n+A\n', 'A\nb\nc\n\nb\n'],
     ['CRLF', '--- a/f\r\n+++ b/f\r\n@@ -1 +1 @@\r\n-a\r\n+A\r\n', 'A\nb\nc\n\nb\n'],
   ])('takes a diff with %s', async (_kind, patch, expected) => {
     bench.write({ f: 'a\nb\nc\n\nb\n' });
@@ -95,6 +96,19 @@ test.each([
     'patch',
     { patch: '--- a/f\n+++ /dev/null\n@@ -1 +0,0 @@\n-a' },
     /holds lines that the patch does not remove/,
+  ],
+  [
+    'patch',
+    { patch: 'diff --git a/f b/f\ndeleted file mode 100644\n' },
+    /holds lines that the patch does not/,
+  ],
+  ['patch', { patch: 'diff --git a/f b/f\n--- a/g\n+++ b/g\n@@\n-g\n+G' }, /Line 3 of the patch disagrees/],
+  ['patch', { patch: 'diff --git a/f b/f\n--- a/g\n+++ b/g\n\n@@\n-a\n+A' }, /no `@@` line follows/],
+  ['patch', { patch: '--- a/g\n+++ b/g\n\n@@\n-a\n+A', path: 'f' }, /no `@@` line follows/],
+  [
+    'apply_patch',
+    { patch: `*** Add File: n\n+x\n${envelope('*** Delete File: f')}` },
+    /Line 1 .* is outside/,
   ],
   ['patch', { patch: 'diff --git a/l b/l\nnew file mode 120000\n' }, /other than a regular file/],
   ['patch', { patch: '@@\n-a\n+A', path: 'f', expected_hash: '0'.repeat(64) }, /has changed/],
