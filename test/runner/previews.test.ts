@@ -41,7 +41,21 @@ test.each([
   ],
   ['edit', { path: 'f', append: 'a' }, `${HEAD}@@ at the end @@\n+a`],
   ['edit', { path: 'f', after_line: 2, text: 'a' }, `${HEAD}@@ after line 2 @@\n+a`],
-  ['edit', { path: 'f', start_line: 2, end_line: 3, text: '' }, `${HEAD}@@ in place of lines 2 to 3 @@`],
+  [
+    'edit',
+    { path: 'f', start_line: 2, end_line: 3, text: '' },
+    `${HEAD}@@ in place of lines 2 to 3, whatever they hold @@`,
+  ],
+  [
+    'edit',
+    { path: 'f', start_line: 2, end_line: 3, text: 'a', expected_hash: 'h' },
+    `# expected_hash: "h"\n${HEAD}@@ in place of lines 2 to 3 @@\n+a`,
+  ],
+  [
+    'edit',
+    { path: 'f', old_string: 'a', new_string: 'b', tolerance: 'fuzzy' },
+    `# tolerance: "fuzzy"\n${HEAD}@@ one match, or else lines that are only like these @@\n-a\n+b`,
+  ],
   [
     'edit',
     { patch: `# dry_run: true\n${HEAD}@@\n-a\n`, dry_run: false },
@@ -50,6 +64,7 @@ test.each([
   ['edit', { path: 'f\n+x', append: 'a' }, '--- "a/f\\n+x"\n+++ "b/f\\n+x"\n@@ at the end @@\n+a'],
   ['web_delete_file', { path: 'f' }, '--- a/f\n+++ /dev/null\n@@ the file is deleted @@'],
   ['shell', { command: 'ls', cwd: 'src' }, 'ls\n# cwd: "src"'],
+  ['shell', { command: 'rm *\n# cwd: "tmp"', cwd: 'src' }, '# cwd: "src"\n# The script:\nrm *\n# cwd: "tmp"'],
   ['shell', { action: 'write', session: 'sh_1', input: 'ls' }, 'ls\n# action: "write"\n# session: "sh_1"'],
 ])('%s %j is drawn for its reviewer', async (tool, args, text) => {
   const held = await t.agent.call(tool, args);

@@ -55,7 +55,13 @@ function drawChange(args: JsonObject): Drawing | null {
   if (typeof rest.text !== 'string') return null;
   if (typeof after_line === 'number') return added(`after line ${after_line}`, 'text', 'after_line');
   if (typeof start_line !== 'number' || typeof end_line !== 'number') return null;
-  return added(`in place of lines ${start_line} to ${end_line}`, 'text', 'start_line', 'end_line');
+  const unchecked = rest.expected_hash === undefined ? ', whatever they hold' : '';
+  return added(
+    `in place of lines ${start_line} to ${end_line}${unchecked}`,
+    'text',
+    'start_line',
+    'end_line',
+  );
 }
 
 type Replacement = JsonObject & { old_string: string; new_string: string };
@@ -73,10 +79,9 @@ function drawReplacement({ old_string, new_string, ...rest }: Replacement, compa
           marked(added ? '+' : removed ? '-' : ' ', value),
         )
       : [marked('-', before), marked('+', after)];
-  return {
-    lines: [rest.replace_all === true ? '@@ every match @@' : '@@ one match @@', ...parts.flat()],
-    rest,
-  };
+  const which = rest.replace_all === true ? 'every match' : 'one match';
+  const loosely = rest.tolerance === 'fuzzy' ? ', or else lines that are only like these' : '';
+  return { lines: [`@@ ${which}${loosely} @@`, ...parts.flat()], rest };
 }
 
 function linesOf(text: string): string[] {

@@ -11,11 +11,18 @@ export function previewClientCall(kind: ClientConfig['preview'], tool: string, a
 }
 
 /** The text is `command`, or the `input` that is typed into a running program. */
-export function previewCommand(args: JsonObject): Preview | undefined {
+function previewCommand(args: JsonObject): Preview | undefined {
   const field = ['command', 'input'].find((name) => typeof args[name] === 'string');
   if (field === undefined) return undefined;
   const { [field]: command, ...rest } = args;
-  return { kind: 'command', text: [command, ...listed(rest)].join('\n') };
+  return drawCommand(String(command), rest);
+}
+
+export function drawCommand(command: string, rest: JsonObject): Preview {
+  // A script's own comments could pass for listed arguments, so the real ones come before it, set apart.
+  const isScript = /[\n\r\u2028\u2029]/.test(command);
+  const lines = isScript ? [...listed(rest), '# The script:', command] : [command, ...listed(rest)];
+  return { kind: 'command', text: lines.join('\n') };
 }
 
 function listed(args: JsonObject): string[] {

@@ -4,6 +4,7 @@ import type { Call } from '../../../contract/calls.js';
 import { LIMITS } from '../../../contract/limits.js';
 import { closed, label } from '../../../contract/shapes.js';
 import { type JsonValue, stringifyJson } from '../../../json/index.js';
+import { drawCommand } from '../../client/preview.js';
 import type { Host } from '../../host.js';
 import type { Outcome } from '../../tool-type.js';
 import { defineBuiltin } from '../builtin.js';
@@ -25,10 +26,8 @@ export const remoteExec = defineBuiltin({
       Type.Number({ exclusiveMinimum: 0, maximum: LIMITS.timeoutSeconds, description: 'Seconds.' }),
     ),
   }),
-  preview: ({ runner, command, cwd = '.', timeout }) => ({
-    kind: 'command',
-    text: `${command}\n# ${JSON.stringify({ runner, cwd, timeout })}`,
-  }),
+  preview: ({ runner, command, cwd = '.', timeout }) =>
+    drawCommand(command, { runner, cwd, ...(timeout !== undefined && { timeout }) }),
   async run({ args: { runner, ...command }, host, state }) {
     const [child] = state === undefined ? [] : await host.children(ONLY_STEP);
     if (child) return outcomeOf(child);
