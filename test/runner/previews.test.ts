@@ -72,6 +72,16 @@ test.each([
   expect((await t.reviewer.read(`/v1/approvals/${held.id}`)).preview).toEqual({ kind, text });
 });
 
+test('remote_exec is drawn like any other command', async () => {
+  const internal = { category: 'remote', operation: 'remote_exec' };
+  await t.tool('remote_exec', { type: 'internal', internal, require_approval: true });
+  const held = await t.agent.call('remote_exec', { runner: 'laptop', command: 'ls' });
+  expect((await t.reviewer.read(`/v1/approvals/${held.id}`)).preview).toEqual({
+    kind: 'command',
+    text: 'ls\n# runner: "laptop"\n# cwd: "."',
+  });
+});
+
 test('arguments of no known shape are shown as they are', async () => {
   const held = await t.agent.call('edit', { path: 'f' });
   expect((await t.reviewer.read(`/v1/approvals/${held.id}`)).preview).toEqual({
