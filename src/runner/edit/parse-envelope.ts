@@ -21,6 +21,7 @@ export function parseEnvelope(text: string): FilePatch[] {
   // A reviewer reads the whole text, so none of it may look like a change and then be skipped.
   const stray = lines.findIndex((line, index) => (index < begin || index > end) && FILE_HEADER.test(line));
   if (stray !== -1) throw malformed(stray, 'is outside `*** Begin Patch` and `*** End Patch`.');
+  const separators = findSeparators(lines);
   const patches: FilePatch[] = [];
   for (let index = begin + 1; index < end; index++) {
     const line = lines[index] ?? '';
@@ -29,7 +30,7 @@ export function parseEnvelope(text: string): FilePatch[] {
     if (verb && path) {
       const action = verb.toLowerCase() as FilePatch['action'];
       patches.push({ action, path: path.trim(), outright: true, hunks: [] });
-    } else if (line === '' && separatesParts(lines, index)) {
+    } else if (separators.has(index)) {
       // Blank lines between files and hunks are not context.
     } else if (!patch || patch.action === 'delete') {
       throw malformed(index, 'belongs to no file that is added or updated.', SHAPE);
@@ -44,10 +45,14 @@ export function parseEnvelope(text: string): FilePatch[] {
   return patches;
 }
 
-function separatesParts(lines: string[], index: number): boolean {
-  let next = index;
-  while (lines[next] === '') next++;
-  return /^(\*\*\* |@@)/.test(lines[next] ?? '');
+/** The indexes of blank lines that lead up to a header. */
+function findSeparators(lines: string[]): Set<number> {
+  const separators = new Set<number>();
+  for (let index = lines.length - 2; index >= 0; index--) {
+    const leadsUp = separators.has(index + 1) || /^(\*\*\* |@@)/.test(lines[index + 1] ?? '');
+    if (lines[index] === '' && leadsUp) separators.add(index);
+  }
+  return separators;
 }
 
 function readLine(patch: FilePatch, line: string, index: number): void {

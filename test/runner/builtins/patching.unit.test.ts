@@ -60,6 +60,12 @@ describe('patch', () => {
 });
 
 describe('apply_patch', () => {
+  test('takes a long run of blank lines, as content and as a separator', async () => {
+    const blanks = '\n'.repeat(200_000);
+    await bench.run('apply_patch', { patch: envelope(`*** Add File: blanks\n+a\n${blanks}+b\n${blanks}`) });
+    expect(bench.text('blanks')).toBe(`a\n${blanks}b\n`);
+  });
+
   test('adds, updates, moves and deletes as one', async () => {
     const { run, root, text } = await workbench({
       'app.py': 'class A:\n  def run(self):\n    return 1\nclass B:\n  def run(self):\n    return 1\n',
