@@ -3,31 +3,51 @@ import { move } from '../calls/announce.js';
 import { type Ballot, isMet, mayDecide } from '../calls/ballots.js';
 import type { CallRow } from '../calls/call-row.js';
 import type { Engine } from '../calls/engine.js';
-import { grantable } from '../calls/gate/judge.js';
-import { toolOf } from '../calls/gate/recheck.js';
-import { standingOfCall } from '../calls/gate/standing.js';
 import { expireApproval } from '../calls/overdue.js';
 import { type Edit, VOTE } from '../calls/transitions/approval.js';
 import { asRead, REJECT } from '../calls/transitions/endings.js';
-import type { ApprovalStatus, ApproveInput, DecideInput, DecideOutcome } from '../contract/approvals.js';
+import type {
+  ApprovalStatus,
+  ApproveInput,
+  DecideInput,
+  DecideOutcome,
+  Remembered,
+} from '../contract/approvals.js';
 import { callError } from '../contract/call-error.js';
-import type { Remember } from '../contract/grants.js';
-import { invalidField, Problem } from '../contract/problem.js';
-import { createGrant } from '../grants/grants.js';
-import { type JsonObject, type JsonValue, parseStored, stringifyJson } from '../json/index.js';
+import { Problem } from '../contract/problem.js';
+import { type JsonValue, stringifyJson } from '../json/index.js';
 import type { Caller } from '../tenants/caller.js';
 import { currentPolicy } from '../tenants/policies.js';
 import { judgeEdit } from './edit.js';
 import { heldCall } from './read.js';
 import { release } from './release.js';
+import { checkRememberable, remember, rememberedBefore } from './remember.js';
 import { asksOf, ballotsOf, isOwn } from './show.js';
 
+/** Each call is read whole, and may be megabytes. */
+const DECISIONS_AT_ONCE = 16;
+
+/** With `remember`, it also says which grant was made, or why none was. */
 export async function approve(
   engine: Engine,
   caller: Caller,
   id: string,
   input: ApproveInput,
-): Promise<CallRow> {
+): Promise<{ call: CallRow; remembered?: Remembered }> {
+  const { call, isRepeat } = await vote(engine, caller, id, input);
+  if (!input.remember) return { call };
+  const remembered = isRepeat
+    ? rememberedBefore(engine, call)
+    : remember(engine, caller, call, input.remember);
+  return { call, remembered: await remembered };
+}
+
+async function vote(
+  engine: Engine,
+  caller: Caller,
+  id: string,
+  input: ApproveInput,
+): Promise<{ call: CallRow; isRepeat: boolean }> {
   const call = await heldCall(engine, caller, id);
   const mine = ballotsOf(call).find(({ subject }) => subject === caller.subject);
   const isPending = call.status === 'pending_approval';
@@ -44,16 +64,16 @@ export async function approve(
     !edit &&
     (sent !== undefined || [undefined, call.arguments_hash].includes(input.arguments_hash))
   ) {
-    return call;
+    return { call, isRepeat: true };
   }
   if (!isPending) throw closed(call);
   checkSeen(call, input.arguments_hash);
   if (input.remember) checkRememberable(call, input.remember);
 
   const moved = await count(engine, caller, call, ballotOf(caller, 'approve', input.comment), edit);
-  if (!moved) return approve(engine, await afterLosing(engine, caller, call), id, input);
-  if (input.remember) await remember(engine, caller, moved, input.remember);
-  return moved;
+  return moved
+    ? { call: moved, isRepeat: false }
+    : vote(engine, await afterLosing(engine, caller, call), id, input);
 }
 
 export async function reject(
@@ -93,12 +113,18 @@ export async function reject(
 }
 
 /** Each approval is decided on its own, so one that cannot be does not hold up the rest. */
-export function decideMany(engine: Engine, caller: Caller, input: DecideInput): Promise<DecideOutcome[]> {
+export async function decideMany(
+  engine: Engine,
+  caller: Caller,
+  input: DecideInput,
+): Promise<DecideOutcome[]> {
   const hashes = new Map(Object.entries(input.arguments_hashes ?? {}));
   const decideOne = async (id: string): Promise<DecideOutcome> => {
     try {
       const call = await (input.decision === 'approve'
-        ? approve(engine, caller, id, { comment: input.reason, arguments_hash: hashes.get(id) })
+        ? vote(engine, caller, id, { comment: input.reason, arguments_hash: hashes.get(id) }).then(
+            ({ call }) => call,
+          )
         : reject(engine, caller, id, input.reason));
       return { id, ok: true, status: call.approval_status as ApprovalStatus, error: null };
     } catch (error) {
@@ -112,7 +138,11 @@ export function decideMany(engine: Engine, caller: Caller, input: DecideInput): 
       };
     }
   };
-  return Promise.all(input.ids.map(decideOne));
+  const outcomes: DecideOutcome[] = [];
+  for (let start = 0; start < input.ids.length; start += DECISIONS_AT_ONCE) {
+    outcomes.push(...(await Promise.all(input.ids.slice(start, start + DECISIONS_AT_ONCE).map(decideOne))));
+  }
+  return outcomes;
 }
 
 function count(
@@ -169,24 +199,6 @@ function checkSeen(call: CallRow, hash: string | undefined): void {
     ? 'A reviewer has edited the arguments.'
     : "This is not the hash of the call's arguments.";
   throw new Problem('stale_arguments', `${why} Read the approval again, and send its arguments_hash.`);
-}
-
-function checkRememberable(call: CallRow, { scope }: Remember): void {
-  if (scope === 'subject' || call[`${scope}_id`] !== null) return;
-  throw invalidField('/remember/scope', `The call has no ${scope}. Use the scope "subject".`);
-}
-
-/** Grants the asks that this reviewer could have met alone, once the call is approved. */
-async function remember(engine: Engine, caller: Caller, call: CallRow, terms: Remember): Promise<void> {
-  const asks = asksOf(call).filter((ask) => ask.grantable && mayDecide(ask, caller.groups));
-  if (call.approval_status !== 'approved' || asks.length === 0) return;
-  const frozen = {
-    tool: await toolOf(engine, call),
-    pins: call.pins,
-    arguments: parseStored<JsonObject>(call.arguments),
-  };
-  const origin = { askIds: asks.map(({ id }) => id), callId: call.id, grantedBy: caller.subject };
-  await createGrant(engine.db, grantable(standingOfCall(caller.tenant, call), frozen), terms, origin);
 }
 
 function ballotOf(

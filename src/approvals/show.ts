@@ -10,7 +10,7 @@ import { CallFailure } from '../contract/call-error.js';
 import type { Preview } from '../contract/calls.js';
 import type { Spliced } from '../contract/shapes.js';
 import { hasPassed, timeText } from '../db/time.js';
-import { fromColumn, parseStored, stringifyJson } from '../json/index.js';
+import { fromColumn, type JsonText, parseStored, stringifyJson } from '../json/index.js';
 import type { Ask } from '../policy/verdict.js';
 import { type Caller, reviews } from '../tenants/caller.js';
 import { currentPolicy } from '../tenants/policies.js';
@@ -46,7 +46,7 @@ export async function showApproval(
   engine: Engine,
   caller: Caller,
   call: CallRow,
-): Promise<Spliced<Approval>> {
+): Promise<Exclude<Spliced<Approval>, JsonText>> {
   const [asks, ballots] = [asksOf(call), ballotsOf(call)];
   const { approval } = await currentPolicy(engine.db, caller.tenant);
   return {

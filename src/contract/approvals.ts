@@ -25,6 +25,18 @@ export type Vote = Static<typeof Vote>;
 
 const requirement = { quorum: Type.Integer(), groups: Type.Array(Type.String()) };
 
+export const Remembered = named(
+  'Remembered',
+  Type.Object(
+    {
+      grant_id: nullable(Type.String()),
+      detail: nullable(Type.String(), { description: 'Why no grant was made, or why it is not enough.' }),
+    },
+    { description: 'What came of `remember`. Only the answer to that request has it.' },
+  ),
+);
+export type Remembered = Static<typeof Remembered>;
+
 export const Approval = named(
   'Approval',
   Type.Object({
@@ -44,6 +56,7 @@ export const Approval = named(
     votes: Type.Array(Vote),
     can_decide: Type.Boolean({ description: 'Whether your approval would count now.' }),
     can_remember: Type.Boolean({ description: 'Whether `remember` can make a grant of it.' }),
+    remembered: Type.Optional(Remembered),
     expires_at: timestamp(),
     decided_at: nullable(timestamp()),
   }),

@@ -42,8 +42,10 @@ export const approvalRoutes = [
       ...one,
       body: ApproveInput,
     },
-    async ({ engine, caller, params, body }) =>
-      showApproval(engine, caller, await approve(engine, caller, params.id, body)),
+    async ({ engine, caller, params, body }) => {
+      const { call, remembered } = await approve(engine, caller, params.id, body);
+      return { ...(await showApproval(engine, caller, call)), remembered };
+    },
   ),
 
   route(

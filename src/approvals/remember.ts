@@ -1,0 +1,60 @@
+// Turns an approval into a grant. The vote stands whether or not one can be made.
+import { mayDecide } from '../calls/ballots.js';
+import type { CallRow } from '../calls/call-row.js';
+import type { Engine } from '../calls/engine.js';
+import { grantable } from '../calls/gate/judge.js';
+import { toolOf } from '../calls/gate/recheck.js';
+import { standingOfCall } from '../calls/gate/standing.js';
+import type { Remembered } from '../contract/approvals.js';
+import type { Remember } from '../contract/grants.js';
+import { invalidField } from '../contract/problem.js';
+import { createGrant } from '../grants/grants.js';
+import { type JsonObject, parseStored } from '../json/index.js';
+import type { Caller } from '../tenants/caller.js';
+import { asksOf } from './show.js';
+
+export function checkRememberable(call: CallRow, { scope }: Remember): void {
+  if (scope === 'subject' || call[`${scope}_id`] !== null) return;
+  throw invalidField('/remember/scope', `The call has no ${scope}. Use the scope "subject".`);
+}
+
+/** Grants the asks that this reviewer could have met alone, once the call is approved. */
+export async function remember(
+  engine: Engine,
+  caller: Caller,
+  call: CallRow,
+  terms: Remember,
+): Promise<Remembered> {
+  const all = asksOf(call);
+  const asks = all.filter((ask) => ask.grantable && mayDecide(ask, caller.groups));
+  if (asks.length === 0) {
+    return noGrant(
+      'A grant lifts only an ask that you could meet alone, and that is not due to an error in a rule.',
+    );
+  }
+  if (call.approval_status !== 'approved') return noGrant('The call still needs other votes.');
+  const frozen = {
+    tool: await toolOf(engine, call),
+    pins: call.pins,
+    arguments: parseStored<JsonObject>(call.arguments),
+  };
+  const origin = { askIds: asks.map(({ id }) => id), callId: call.id, grantedBy: caller.subject };
+  const { id } = await createGrant(
+    engine.db,
+    grantable(standingOfCall(caller.tenant, call), frozen),
+    terms,
+    origin,
+  );
+  const detail = `The grant lifts ${asks.length} of the ${all.length} asks, so such calls are still held.`;
+  return { grant_id: id, detail: asks.length < all.length ? detail : null };
+}
+
+/** A repeated approval makes no grant, or a retry could bring back one that was revoked. */
+export async function rememberedBefore(engine: Engine, { tenant_id, id }: CallRow): Promise<Remembered> {
+  const grant = await engine.db.prisma.grant.findFirst({ where: { tenant_id, call_id: id } });
+  return grant ? { grant_id: grant.id, detail: null } : noGrant('You had already approved this call.');
+}
+
+function noGrant(why: string): Remembered {
+  return { grant_id: null, detail: `No grant was made. ${why}` };
+}
