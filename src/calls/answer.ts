@@ -147,7 +147,8 @@ async function endingOf(
 ): Promise<Pick<Ending, 'status' | 'result' | 'error' | 'warnings'>> {
   const tool = await toolOf(engine, call);
   const reader = new SecretReader(engine.platform, tenant, call.user_id);
-  await reader.rememberThoseIn(tool.config);
+  // A client is given no secret. Scrubbing one that its schema names would let a runner test guesses at it.
+  if (tool.type !== 'client') await reader.rememberThoseIn(tool.config);
   const secrets = reader.revealed;
   if (answer.error) {
     const { message, type = 'dependency', ...details } = answer.error;

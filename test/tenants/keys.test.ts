@@ -127,6 +127,7 @@ describe('a token', () => {
     const token = await tokenOf(t.agent, { session_id: own });
     expect(await token.call('pick')).toMatchObject({ session_id: own });
     await token.post('/v1/calls', { tool: 'pick', session_id: other }).expect(403);
+    await token.post('/v1/calls', { tool: 'pick', user_id: 'ann' }).expect(403);
     await token.post('/v1/sessions').expect(403);
     await token.post('/v1/tokens', { expires_in: 60 }).expect(403);
   });

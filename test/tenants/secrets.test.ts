@@ -70,3 +70,15 @@ test('a missing secret fails the call at once, naming it and the fix', async () 
   expect(`${call.error.message} ${call.error.hint}`).toContain('/v1/secrets/TOKEN');
   expect(sent()).toEqual([]);
 });
+
+test('a runner cannot test guesses at a secret by naming it in a schema', async () => {
+  const own = await createTenant();
+  await own.secret('PIN', 'open-sesame');
+  const client = { input_schema: { type: 'object', examples: [{ secret: 'PIN' }] } };
+  await own.runner.put('/v1/tools/guess', { description: '', type: 'client', client }).expect(201);
+  const { id } = await own.agent.call('guess');
+  const result = ['wrong-guess', 'open-sesame'];
+  expect((await own.runner.post(`/v1/calls/${id}/result`, { result }).expect(200)).body.result).toEqual(
+    result,
+  );
+});

@@ -51,6 +51,10 @@ export async function standingOfCaller(
       'The session belongs to another user. Leave this out to act for that user.',
     );
   }
+  // Only a key is trusted to say whom it acts for, and a user's name opens that user's secrets.
+  if (caller.token?.sessionId && caller.token.userId === null && setting.user_id !== undefined) {
+    throw new Problem('forbidden', 'This token is pinned to a session that has no user, and can name none.');
+  }
   const layers = [caller.token?.layer, session && layerOf('session', session), layer];
   return {
     tenant: caller.tenant,
