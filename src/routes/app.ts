@@ -11,6 +11,11 @@ import { registerRoute } from './http/register.js';
 import { ROUTE_GROUPS } from './index.js';
 import type { Services } from './services.js';
 
+/** `serve` says where it listens, once it can take calls. */
+class QuietStart extends LogController {
+  override serverListening(): void {}
+}
+
 /** A process without the API role serves only health and metrics. */
 export async function createApp(
   services: Services | undefined,
@@ -19,7 +24,7 @@ export async function createApp(
   const app = fastify({
     loggerInstance: services?.platform.log as FastifyBaseLogger | undefined,
     // A URL can hold a callback's signature, so requests are logged below, by their route.
-    logController: new LogController({ disableRequestLogging: true }),
+    logController: new QuietStart({ disableRequestLogging: true }),
     exposeHeadRoutes: false,
     return503OnClosing: false,
     requestTimeout: 120_000,
