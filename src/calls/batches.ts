@@ -38,19 +38,22 @@ export async function submitBatch(
   const proposals = callsIn(input);
   const metadata = metadataText(input.metadata);
   const requests = stringifyJson(proposals.map(({ tool, providerCallId }) => ({ tool, providerCallId })));
-  const mayWait = (): boolean => engine.quotas.hasRoomToWait(caller.tenant.id);
+  const waits = (query.wait ?? 0) > 0;
+  if (waits) engine.quotas.checkRoomToWait(caller.tenant.id);
   const { id, calls, replayed } = await admit(engine, {
     standing: standingFor(caller, (current) => standingOfTurn(engine, current, input, proposals.length)),
     proposals,
     lineage: { metadata, traceparent },
     batch: { id: newId('batch'), format: input.format, requests, metadata },
     idempotency: idempotencyOf(caller, idempotencyKey, input),
-    eager: (query.wait ?? 0) > 0 && mayWait(),
+    eager: waits,
   });
   // A replay wrote nothing, so nothing has checked that the key is still good.
   const batch = await visibleBatch(engine, replayed ? await caller.refresh() : caller, id);
-  // The batch is accepted, so past the limit on open waits its caller gets it back at once, not an error.
-  const states = mayWait() ? await waitForCalls(engine, batch, query, onAbandon) : calls;
+  // The batch is accepted, so if others have taken the last waits meanwhile, its caller gets it back at once.
+  const states = engine.quotas.hasRoomToWait(caller.tenant.id)
+    ? await waitForCalls(engine, batch, query, onAbandon)
+    : calls;
   return { batch: await showBatch(engine, batch, states), replayed };
 }
 

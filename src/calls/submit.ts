@@ -44,7 +44,8 @@ export async function submitCall(
   query: WaitQuery,
   { idempotencyKey, traceparent, onAbandon }: SubmitOptions,
 ): Promise<{ call: CallRow; replayed: boolean }> {
-  const waits = (query.wait ?? 0) > 0 && engine.quotas.hasRoomToWait(caller.tenant.id);
+  const waits = (query.wait ?? 0) > 0;
+  if (waits) engine.quotas.checkRoomToWait(caller.tenant.id);
   const { calls, replayed } = await admit(engine, {
     standing: standingFor(caller, (current) => standingOfCaller(engine, current, input, { byModel: false })),
     proposals: [
@@ -60,7 +61,7 @@ export async function submitCall(
     throw new Problem('idempotency_mismatch', 'This Idempotency-Key is in use. Use a new key.');
   }
   if (call.status === 'failed' && call.decision === null) throwIfFaulty(call);
-  // The call is accepted, so past the limit on open waits its caller gets it back at once, not an error.
+  // The call is accepted, so if others have taken the last waits meanwhile, its caller gets it back at once.
   if (!engine.quotas.hasRoomToWait(caller.tenant.id)) return { call, replayed };
   const first = replayed ? () => engine.reader.latest(call) : call;
   return { call: await waitForCall(engine, call, first, query, onAbandon), replayed };

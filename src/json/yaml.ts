@@ -24,7 +24,9 @@ export function parseYaml(source: string, { uniqueKeys = true } = {}): YamlDocum
     uniqueKeys,
     logLevel: 'error',
   } as const;
-  return [...parseAllDocuments(source.replace(/^\uFEFF/, ''), options)]
+  // YAML counts a lone carriage return as a line break, and the library does not.
+  const text = source.replace(/^\uFEFF/, '').replace(/\r(?!\n)/g, '\n');
+  return [...parseAllDocuments(text, options)]
     .map((tree) => ({ value: toJson(tree, lines), tree, lines }))
     .filter(({ value }) => value !== null);
 }

@@ -1,5 +1,6 @@
 import { Type } from '@sinclair/typebox';
 import { postCallback, postResult, resolveCall } from '../calls/answer.js';
+import { readCallbackToken } from '../calls/callback-url.js';
 import { showCall } from '../calls/show.js';
 import { Answer, Call, CallStatus, ResultInput } from '../contract/calls.js';
 import { LIMITS } from '../contract/limits.js';
@@ -46,6 +47,7 @@ export const answerRoutes = [
       description:
         'This is the `callback_url` that the webhook was sent. Its signature takes the place of a key.',
       roles: PUBLIC,
+      checkSignature: ({ platform }, { token = '' }) => readCallbackToken(platform, token),
       params: closed({ token: label() }),
       body: Answer,
       bodyLimit,

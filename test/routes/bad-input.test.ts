@@ -133,3 +133,25 @@ test.concurrent.each([
   expect(stdout + stderr).toContain(name);
   expect(stdout + stderr).not.toMatch(/\n\s+at .*\.js/);
 });
+
+test.each([
+  ['json', ''],
+  ['json', 'null'],
+  ['yaml', '# nothing yet\n'],
+])('a PUT of the empty %s %j leaves the policy as it is', async (type, text) => {
+  const own = await createTenant();
+  await own.policy({ preset: 'paranoid' });
+  const { body } = await own.admin.put('/v1/policy', text).type(`application/${type}`).expect(422);
+  expect(body.detail).toMatch(/empty/);
+  expect(await own.admin.read('/v1/policy')).toMatchObject({ preset: 'paranoid' });
+});
+
+test('YAML whose lines end in a carriage return alone is read', async () => {
+  const yaml = 'description: Old Mac\rtype: client\r';
+  const { body } = await t.admin.put('/v1/tools/mac', yaml).type('application/yaml').expect(201);
+  expect(body.description).toBe('Old Mac');
+});
+
+test("a callback's body is not parsed unless its URL is signed", async () => {
+  await (await sharedServer()).anonymous.post('/v1/callbacks/forged', '{broken').expect(404);
+});

@@ -129,3 +129,15 @@ test('tenants that use the same names share nothing', async () => {
   ]);
   for (const t of tenants) expect((await t.admin.read('/v1/calls')).data).toHaveLength(1);
 });
+
+test('a rate that is lifted stops refusing calls at once', async () => {
+  const slow = await createTenant();
+  await slow.tool('pick');
+  const limit = (requests_per_second: number | null) =>
+    slow.operator.patch(`/v1/tenants/${slow.id}`, { limits: { requests_per_second } }).expect(200);
+  await limit(0.001);
+  await slow.agent.read('/v1/me');
+  await slow.agent.post('/v1/calls', { tool: 'pick' }).expect(429);
+  await limit(null);
+  await slow.agent.post('/v1/calls', { tool: 'pick' }).expect(201);
+});

@@ -93,15 +93,20 @@ export class Quotas {
 
   /** Counts a long poll, and returns what to call when it ends. */
   openWait(tenantId: string): () => void {
-    const open = this.openWaits.get(tenantId) ?? 0;
-    if (open >= LIMITS.openWaitsPerTenant)
-      throw full(`The tenant has ${open} open waits, which is the limit.`);
-    this.openWaits.set(tenantId, open + 1);
+    this.checkRoomToWait(tenantId);
+    this.openWaits.set(tenantId, (this.openWaits.get(tenantId) ?? 0) + 1);
     return () => {
       const left = (this.openWaits.get(tenantId) ?? 1) - 1;
       if (left === 0) this.openWaits.delete(tenantId);
       else this.openWaits.set(tenantId, left);
     };
+  }
+
+  checkRoomToWait(tenantId: string): void {
+    if (this.hasRoomToWait(tenantId)) return;
+    throw full(
+      `The tenant's limit of ${LIMITS.openWaitsPerTenant} open waits is reached. Leave out "wait", or try again.`,
+    );
   }
 
   hasRoomToWait(tenantId: string): boolean {

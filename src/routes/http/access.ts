@@ -13,6 +13,7 @@ export async function admitRequest(
   route: Route,
   request: FastifyRequest,
 ): Promise<Caller | undefined> {
+  route.checkSignature?.(services, request.params as Record<string, string>);
   if (route.roles.includes('public')) return undefined;
   const bearer = /^Bearer +(\S+) *$/i.exec(request.headers.authorization ?? '')?.[1];
   if (bearer === undefined) return admitCaller(services, route, await signedInCaller(services, request));
@@ -37,8 +38,15 @@ function signedInCaller({ platform, authenticator }: Services, request: FastifyR
 
 async function admitCaller(services: Services, route: Route, caller: Caller): Promise<Caller> {
   checkRole(route, caller);
-  await services.limitRequestRate(caller.tenant);
-  return caller;
+  try {
+    await services.limitRequestRate(caller.tenant);
+    return caller;
+  } catch (error) {
+    // A caller from the cache may be held to a rate that has since been raised.
+    const current = route.admits ? await caller.refresh() : caller;
+    if (current.tenant.limits.requests_per_second === caller.tenant.limits.requests_per_second) throw error;
+    return admitCaller(services, route, current);
+  }
 }
 
 function checkRole({ roles, keysOnly }: Route, { role, token }: Caller): void {

@@ -57,6 +57,13 @@ function checkRequest(route: Route, request: FastifyRequest): Pick<Context, 'par
   const params = route.params && checkPath(route.params, request);
   if (route.headers) checkShape(route.headers, request.headers);
   const query = checkShape(route.query ?? NO_FIELDS, request.query, { fromText: true });
+  // An empty file, or `curl -d @missing`, must not replace a policy with one that has no rules.
+  if (request.method === 'PUT' && route.body && (request.body ?? null) === null) {
+    throw new Problem(
+      'invalid_request',
+      'The body is empty. A PUT replaces what is stored, so send all of it.',
+    );
+  }
   const sent = request.body ?? {};
   const body = route.prepareBody?.(sent, request.params as Record<string, string>) ?? sent;
   return { params, query, body: checkShape(route.body ?? NO_FIELDS, body) };

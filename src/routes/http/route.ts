@@ -34,6 +34,8 @@ export interface RouteSpec<
   keysOnly?: boolean;
   /** Lets the caller come from the cache. Only for admission, whose statement checks the configuration's version. */
   admits?: boolean;
+  /** Throws if a public route's URL does not prove the sender's right. It runs before the body is read. */
+  checkSignature?(services: Services, params: Record<string, string>): unknown;
   /** Also served by a process that has only the worker role. */
   onWorkers?: boolean;
   params?: Params;

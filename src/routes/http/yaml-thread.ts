@@ -10,7 +10,7 @@ parentPort?.on('message', (text: string) => parentPort?.postMessage(convert(text
 function convert(text: string): YamlReply {
   try {
     const documents = parseYaml(text).map(({ value }) => value);
-    return { json: stringifyJson(documents.length > 1 ? documents : (documents[0] ?? {})) };
+    return { json: stringifyJson(documents.length > 1 ? documents : (documents[0] ?? null)) };
   } catch (error) {
     return { error: (error as Error).message };
   }
