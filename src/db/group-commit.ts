@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { isOutage } from './outage.js';
 
 interface Rider<Input, Output> {
@@ -14,6 +15,10 @@ export interface GroupOptions<Input> {
 }
 
 const MAX_RIDERS = 256;
+const ENOUGH_RIDERS = 32;
+const LONGEST_GATHER_MS = 10;
+/** A turn of the event loop that is shorter than this found nothing to do. */
+const IDLE_TURN_MS = 0.1;
 const MAX_BYTES = 4 * 1024 * 1024;
 
 /**
@@ -58,8 +63,22 @@ export function groupCommit<Input, Output>(
     }
   }
 
+  /** While the event loop has other work, more riders are on their way, and a statement costs less the fuller it is. */
+  async function gather(): Promise<void> {
+    const startedAt = performance.now();
+    for (let now = startedAt; waiting.length < ENOUGH_RIDERS && now - startedAt < LONGEST_GATHER_MS; ) {
+      const before = now;
+      await setImmediate();
+      now = performance.now();
+      if (now - before < IDLE_TURN_MS) return;
+    }
+  }
+
   async function drain(): Promise<void> {
-    while (waiting.length > 0) await commit(board());
+    while (waiting.length > 0) {
+      await gather();
+      await commit(board());
+    }
     inFlight = false;
   }
 
@@ -68,6 +87,6 @@ export function groupCommit<Input, Output>(
       waiting.push({ input, resolve, reject });
       if (inFlight) return;
       inFlight = true;
-      setImmediate(drain);
+      void drain();
     });
 }

@@ -32,7 +32,8 @@ export function createEgress({ allow }: { allow: readonly string[] }): Egress {
       const exchange = new Exchange(request);
       try {
         const reply = await sendFollowing(exchange, agentFor(request.tenantAllow), request);
-        return { ...reply, ...(await readUpTo(reply.body, request.maxBytes)) };
+        const { body, truncated } = await readUpTo(reply.body, request.maxBytes);
+        return { status: reply.status, headers: reply.headers, url: reply.url, body, truncated };
       } catch (error) {
         throw exchange.explain(error);
       } finally {

@@ -8,7 +8,7 @@ const REDIRECTS = new Set([301, 302, 303, 307, 308]);
 /** Any header may be a credential, so only these follow a redirect to another origin. */
 const HARMLESS_HEADERS = new Set(['accept', 'accept-encoding', 'accept-language', 'range', 'user-agent']);
 
-const DEFAULT_HEADERS = { 'user-agent': 'Toolbooth/0.1', 'accept-encoding': 'gzip, br' };
+const USER_AGENT = 'Toolbooth/0.1';
 
 export type Route = Pick<OutboundRequest, 'url' | 'method' | 'headers' | 'body' | 'mayRedirectTo'> & {
   /** Hands a redirect back instead of following it. */
@@ -21,7 +21,7 @@ export async function sendFollowing(
   dispatcher: Dispatcher,
   route: Route,
 ): Promise<StreamedReply> {
-  const headers: Record<string, string> = { ...DEFAULT_HEADERS };
+  const headers: Record<string, string> = { 'user-agent': USER_AGENT, 'accept-encoding': 'gzip, br' };
   for (const [name, value] of Object.entries(route.headers ?? {})) headers[name.toLowerCase()] = value;
   let hop: Hop = { url: route.url, method: route.method.toUpperCase(), headers, body: route.body };
 

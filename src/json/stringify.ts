@@ -1,36 +1,54 @@
 import { parseStored } from './parse.js';
-import { ExactNumber, isJsonObject, JsonText } from './value.js';
+import { ExactNumber, JsonText } from './value.js';
 
-const MARKER = `${Math.random().toString(36).slice(2)}${Math.random().toString(36).slice(2)}:`;
-const MARKED = new RegExp(`"${MARKER}(\\d+)"`, 'g');
+interface Style {
+  /** Sorts keys, also within `JsonText`. */
+  canonical: boolean;
+  indent: string;
+}
+
+const COMPACT: Style = { canonical: false, indent: '' };
+const CANONICAL: Style = { canonical: true, indent: '' };
 
 /** `JSON.stringify` that writes an `ExactNumber` or a `bigint` digit for digit, and splices in `JsonText`. */
 export function stringifyJson(value: unknown, indent?: number): string {
-  const spliced: string[] = [];
-  const mark = (text: string): string => MARKER + (spliced.push(text) - 1);
-  const text = JSON.stringify(
-    value,
-    (_key, item: unknown) => {
-      if (typeof item === 'bigint') return mark(item.toString());
-      if (typeof item !== 'object') return item;
-      if (item instanceof JsonText) return mark(item.text);
-      return item instanceof ExactNumber ? mark(item.digits) : item;
-    },
-    indent,
-  );
-  if (text === undefined) return 'null';
-  return spliced.length === 0 ? text : text.replace(MARKED, (_match, index) => spliced[Number(index)] ?? '');
+  const style = indent ? { canonical: false, indent: ' '.repeat(indent) } : COMPACT;
+  return write(value, style, indent ? '\n' : '') ?? 'null';
 }
 
 /** The same text for equal values, whatever the order of their keys. For digests and comparisons. */
 export function canonicalJson(value: unknown): string {
-  if (value instanceof JsonText) return canonicalJson(parseStored(value.text));
-  if (Array.isArray(value)) return `[${value.map(canonicalJson).join(',')}]`;
-  if (value instanceof ExactNumber || typeof value === 'bigint') return value.toString();
-  if (!isJsonObject(value)) return JSON.stringify(value) ?? 'null';
-  const members = Object.keys(value)
-    .filter((key) => value[key] !== undefined)
-    .sort()
-    .map((key) => `${JSON.stringify(key)}:${canonicalJson(value[key])}`);
-  return `{${members.join(',')}}`;
+  return write(value, CANONICAL, '') ?? 'null';
+}
+
+/** `margin` starts each line of this value. Like `JSON.stringify`, it gives `undefined` for what JSON lacks. */
+function write(value: unknown, style: Style, margin: string): string | undefined {
+  if (typeof value === 'string') return quote(value);
+  if (typeof value === 'bigint') return value.toString();
+  if (value === null) return 'null';
+  if (typeof value !== 'object') return JSON.stringify(value);
+  if (value instanceof ExactNumber) return value.digits;
+  if (value instanceof JsonText)
+    return style.canonical ? write(parseStored(value.text), style, margin) : value.text;
+  if ('toJSON' in value && typeof value.toJSON === 'function') return write(value.toJSON(), style, margin);
+
+  const inner = margin + style.indent;
+  let members = '';
+  if (Array.isArray(value)) {
+    for (const item of value) members += (members ? ',' : '') + inner + (write(item, style, inner) ?? 'null');
+    return members ? `[${members}${margin}]` : '[]';
+  }
+  const keys = Object.keys(value);
+  for (const key of style.canonical ? keys.sort() : keys) {
+    const text = write((value as Record<string, unknown>)[key], style, inner);
+    if (text !== undefined)
+      members += `${members ? ',' : ''}${inner}${quote(key)}${style.indent ? ': ' : ':'}${text}`;
+  }
+  return members ? `{${members}${margin}}` : '{}';
+}
+
+const NEEDS_NO_ESCAPE = /^[ !#-[\]-~]{0,128}$/;
+
+function quote(text: string): string {
+  return NEEDS_NO_ESCAPE.test(text) ? `"${text}"` : JSON.stringify(text);
 }

@@ -39,7 +39,12 @@ export function evaluate(policy: Policy, question: Question): Verdict {
   if (denial) return { decision: { ...denial, effect: 'deny' }, asks: [], charges: [], layers };
   const asks = opinions.flatMap((opinion) => opinion.asks);
   const allowing = (defaults[0] ?? tenant).verdict;
-  const decision = asks[0]?.decision ?? { ...allowing, effect: 'allow' };
+  const decision = asks[0]?.decision ?? {
+    source: allowing.source,
+    effect: 'allow',
+    rule: allowing.rule,
+    reason: allowing.reason,
+  };
   return { decision, asks, charges: chargesFor(policy.budgets, question), layers };
 }
 

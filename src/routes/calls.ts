@@ -25,7 +25,7 @@ export const callRoutes = [
       statuses: [201, 200],
     },
     async ({ engine, caller, body, query, request, reply }) => {
-      const options = { ...admissionHeaders(request), onAbandon: onAbandon(reply) };
+      const options = { onAbandon: onAbandon(reply), ...admissionHeaders(request) };
       const { call, replayed } = await submitCall(engine, caller, body, query, options);
       if (replayed) reply.code(200);
       return showCall(call);

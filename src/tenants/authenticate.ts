@@ -58,7 +58,7 @@ export class Authenticator {
     if (!tenant) throw new Problem('unauthenticated', 'The tenant has been deleted.');
     const holder = await credential.holderIn(tenant);
     if (tenant.suspended) throw new Problem('tenant_suspended', 'The operator has suspended this tenant.');
-    return { ...holder, tenant, refresh: () => this.callerFor(credential) };
+    return { tenant, refresh: () => this.callerFor(credential), ...holder };
   }
 
   private credentialOf(bearer: string): Promise<Credential> {

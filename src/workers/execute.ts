@@ -81,7 +81,7 @@ async function runStep(engine: Engine, lease: Lease): Promise<Ran> {
       host: hostFor(engine, tenant, call, tool),
     });
     if (!step) throw new CallFailure('internal', `A ${tool.type} tool does not run on a worker.`);
-    return { ...terms, outcome: await withinTime(step, timeoutMs + GRACE_MS, lease) };
+    return { outcome: await withinTime(step, timeoutMs + GRACE_MS, lease), ...terms };
   } catch (error) {
     return { ...terms, outcome: failureOf(engine, lease, error, terms.secrets, reached) };
   }

@@ -35,7 +35,7 @@ export async function saveOutcome(engine: Engine, call: CallRow, ran: Ran): Prom
     outputSchema,
     secrets,
   });
-  await move(engine, FINISH, { ...underLease(call, ran), ...result, status: 'completed', sent: true });
+  await move(engine, FINISH, { status: 'completed', sent: true, ...underLease(call, ran), ...result }, call);
 }
 
 async function saveFailure(engine: Engine, call: CallRow, failure: Failure, ran: Ran): Promise<void> {
@@ -53,12 +53,17 @@ async function saveFailure(engine: Engine, call: CallRow, failure: Failure, ran:
   // A later step that cannot reach its target does not know what became of the work that an earlier one began.
   const inDoubt =
     delivery === 'in_doubt' || (!call.repeatable && (delivery === 'unknown' || (!sent && call.sent)));
-  await move(engine, FINISH, {
-    ...underLease(call, ran),
-    status: inDoubt ? 'outcome_unknown' : 'failed',
-    error: errorText(inDoubt ? unknownOutcome(error) : error, ran.secrets),
-    sent,
-  });
+  await move(
+    engine,
+    FINISH,
+    {
+      ...underLease(call, ran),
+      status: inDoubt ? 'outcome_unknown' : 'failed',
+      error: errorText(inDoubt ? unknownOutcome(error) : error, ran.secrets),
+      sent,
+    },
+    call,
+  );
 }
 
 async function saveWait(engine: Engine, call: CallRow, wait: Wait, ran: Ran): Promise<void> {

@@ -72,7 +72,7 @@ async function tryToAdmit(
 ): Promise<Admitted | undefined> {
   const { tenant } = standing;
   const { batch, idempotency } = admission;
-  const lineage = { ...admission.lineage, batch_id: batch?.id };
+  const lineage = { batch_id: batch?.id, ...admission.lineage };
   const frozen: Frozen[] = [];
   const turn = new Turn();
   for (const [index, proposal] of admission.proposals.entries()) {

@@ -9,7 +9,7 @@ import type { Charge } from '../../policy/verdict.js';
 import type { CallRow } from '../call-row.js';
 import type { Engine } from '../engine.js';
 import type { NewCall } from '../transitions/admit.js';
-import { type Judged, type Judgement, judge } from './judge.js';
+import { type Judgement, judge } from './judge.js';
 import { denied, type Placement, place, warningsText, willRun } from './placement.js';
 import type { Standing } from './standing.js';
 
@@ -57,52 +57,62 @@ export async function freeze(
   const untouched = proposal.arguments === undefined || proposal.arguments === judgement.arguments;
   const proposed = untouched ? args : stringifyJson(proposal.arguments);
   const hash = argumentsHash(salt, args);
-  const common = {
-    ...lineage,
+  const judged = 'error' in judgement ? undefined : judgement;
+  const placement = await placementOf(engine, standing, judgement);
+  const { tool } = judgement;
+  const decision = judged?.verdict.decision;
+  const call: NewCall = {
     id: newId('call'),
     tenant_id: standing.tenant.id,
     config_version: standing.tenant.configVersion,
-    tool: judgement.tool?.name ?? name,
-    tool_version: judgement.tool?.version,
+    tool: tool?.name ?? name,
+    tool_version: tool?.version,
+    pins: judged?.pins,
     arguments: args,
     proposed_arguments: proposed === args ? undefined : proposed,
     arguments_hash: hash,
     salt,
-    reason: toColumn(proposal.reason),
-    provider_call_id: toColumn(proposal.providerCallId),
-    state: toColumn(proposal.state),
-    depth: lineage.depth ?? 0,
-    ...standingColumns(standing),
-    detail: { proposed_hash: proposed === args ? hash : argumentsHash(salt, proposed) },
-  };
-  if ('error' in judgement) {
-    const failed = {
-      status: 'failed',
-      error: stringifyJson(judgement.error),
-      sent: false,
-      cached: false,
-    } as const;
-    return { call: { ...common, ...failed, repeatable: false }, charges: [] };
-  }
-  const { tool, resolved, verdict } = judgement;
-  const placement = await placementOf(engine, standing, judgement);
-  const call = {
-    ...common,
-    pins: judgement.pins,
-    repairs: toColumn(judgement.repairs.length > 0 ? judgement.repairs : null),
-    decision: JSON.stringify(verdict.decision),
-    asks: verdict.asks.length > 0 ? JSON.stringify(verdict.asks) : undefined,
-    cost_usd: tool.cost_usd,
-    repeatable: tool.idempotent || resolved.repeatable === true,
-    max_concurrency: tool.max_concurrency,
-    runner: tool.runner,
-    detail: { ...common.detail, source: verdict.decision.source, rule: verdict.decision.rule },
+    repairs: listText(judged?.repairs),
+    reason: textOf(proposal.reason),
+    provider_call_id: textOf(proposal.providerCallId),
+    state: textOf(proposal.state),
+    subject: standing.subject,
+    key_id: standing.keyId,
+    user_id: standing.userId,
+    session_id: standing.session?.id,
+    session_mode: standing.session?.mode,
+    context: Object.keys(standing.context).length > 0 ? stringifyJson(standing.context) : undefined,
+    layers: listText(standing.layers),
+    by_model: standing.byModel,
+    decision: textOf(decision),
+    asks: listText(judged?.verdict.asks),
+    cost_usd: tool?.cost_usd,
+    repeatable: tool?.idempotent || judged?.resolved.repeatable === true,
+    max_concurrency: tool?.max_concurrency,
+    runner: tool?.runner,
+    depth: 0,
+    detail: {
+      proposed_hash: proposed === args ? hash : argumentsHash(salt, proposed),
+      ...(decision && { source: decision.source, rule: decision.rule }),
+    },
+    ...lineage,
     ...placement,
   };
-  return { call, charges: willRun(placement) ? verdict.charges : [] };
+  return { call, charges: judged && willRun(placement) ? judged.verdict.charges : [] };
 }
 
-async function placementOf(engine: Engine, standing: Standing, judged: Judged): Promise<Placement> {
+/** What is undefined is left out of the statement's input. */
+function textOf(value: unknown): string | undefined {
+  return toColumn(value) ?? undefined;
+}
+
+function listText(list: unknown[] | undefined): string | undefined {
+  return list?.length ? stringifyJson(list) : undefined;
+}
+
+async function placementOf(engine: Engine, standing: Standing, judged: Judgement): Promise<Placement> {
+  if ('error' in judged)
+    return { status: 'failed', error: stringifyJson(judged.error), sent: false, cached: false };
   const { decision, asks } = judged.verdict;
   if (decision.effect === 'deny') return denied(decision);
   if (decision.effect === 'allow') return place(engine, standing, judged);
@@ -125,19 +135,6 @@ function refuse(judgement: Judgement, { depth = 0 }: Lineage, refusal: CallError
           hint: 'Do this part of the work yourself.',
         });
   return error ? { tool: judgement.tool, arguments: judgement.arguments, error } : judgement;
-}
-
-function standingColumns(standing: Standing): Pick<NewCall, 'subject'> & Partial<NewCall> {
-  return {
-    subject: standing.subject,
-    key_id: standing.keyId,
-    user_id: standing.userId,
-    session_id: standing.session?.id,
-    session_mode: standing.session?.mode,
-    context: Object.keys(standing.context).length > 0 ? stringifyJson(standing.context) : undefined,
-    layers: standing.layers.length > 0 ? stringifyJson(standing.layers) : undefined,
-    by_model: standing.byModel,
-  };
 }
 
 /** A model may write anything for a tool's name, and the call is recorded all the same. */

@@ -62,7 +62,7 @@ export async function judge(
     };
   }
   const prepared = await prepare(engine, standing, tool, sent);
-  if (!('error' in prepared)) return { ...prepared, verdict: await decide(engine, standing, prepared) };
+  if (!('error' in prepared)) return { verdict: await decide(engine, standing, prepared), ...prepared };
   if ((await offerFilter(engine, standing))(tool)) return prepared;
   // Nobody should be asked to mend the arguments of a call that would then be denied.
   const unfit = { tool, arguments: prepared.arguments };

@@ -42,13 +42,13 @@ export async function place(engine: Engine, standing: Standing, call: Placed): P
     };
   }
   const common = { sent: false, cached: false, cache_key, warnings: warningsText(call.warnings) };
-  if (typeOf(engine.catalog.types, tool).execute) return { ...common, status: 'queued', due_in: 0 };
+  if (typeOf(engine.catalog.types, tool).execute) return { status: 'queued', due_in: 0, ...common };
 
-  const waiting = { ...common, status: 'awaiting_result', due_in: tool.result_timeout } as const;
+  const waiting = { status: 'awaiting_result', due_in: tool.result_timeout, ...common } as const;
   // The caller may run it as soon as it sees this status, and need not say so first.
-  if (tool.runner === undefined) return { ...waiting, answerer: 'caller', sent: true };
+  if (tool.runner === undefined) return { answerer: 'caller', ...waiting, sent: true };
   if (await engine.runners.isOnline(standing.tenant.id, tool.runner))
-    return { ...waiting, answerer: 'runner' };
+    return { answerer: 'runner', ...waiting };
   const offline = `The runner ${tool.runner} is offline. The call waits up to ${tool.result_timeout} s for it.`;
   return { ...waiting, answerer: 'runner', warnings: warningsText([...call.warnings, offline]) };
 }

@@ -1,6 +1,6 @@
 // The statement that makes calls. It is the only one that inserts them.
 import type { Rows, StatementRunner } from '../../db/database.js';
-import type { CallRow } from '../call-row.js';
+import { CALL_COLUMNS, type CallRow } from '../call-row.js';
 import type { Window } from '../dispatch/window.js';
 import { dueWhenFinal } from './endings.js';
 import { after, hasBacklog, NOW, recordEventsOf } from './transition.js';
@@ -88,9 +88,8 @@ export interface AdmittedCall extends CallRow {
   place: number;
 }
 
-const COLUMNS = Object.keys(GIVEN)
-  .map((column) => `"${column}"`)
-  .join(', ');
+const GIVEN_COLUMNS = Object.keys(GIVEN) as (keyof typeof GIVEN)[];
+const COLUMNS = GIVEN_COLUMNS.map((column) => `"${column}"`).join(', ');
 const TYPED_COLUMNS = Object.entries(GIVEN)
   .map(([column, type]) => `"${column}" ${type}`)
   .join(', ');
@@ -102,7 +101,7 @@ const ADMIT = {
   text: `
     WITH current AS (
       SELECT * FROM json_to_recordset($1)
-      AS t(id text, tenant_id text, subject text, config_version int, idempotency json, batch json)
+      AS t(id text, tenant_id text, subject text, config_version int, idempotency json, batch json, call_ids text[])
       WHERE config_version = (SELECT config_version FROM tenants WHERE id = t.tenant_id)
     ), keyed AS (
       INSERT INTO idempotency_keys (tenant_id, subject, key, fingerprint, resource_id, check_at)
@@ -117,9 +116,9 @@ const ADMIT = {
         batch->>'requests', batch->>'metadata', ${NOW}
       FROM accepted WHERE batch IS NOT NULL
     ), input AS (
-      SELECT *, false AS has_children FROM json_to_recordset($2) AS i(${TYPED_COLUMNS},
-        ticket text, status text, due_in float8, "window" json, eager_lease float8, detail jsonb)
-      WHERE ticket IN (SELECT id FROM accepted)
+      SELECT i.*, admitted.ticket, false AS has_children FROM json_to_recordset($2) AS i(${TYPED_COLUMNS},
+        status text, due_in float8, "window" json, eager_lease float8, detail jsonb)
+      JOIN (SELECT id AS ticket, unnest(call_ids) AS id FROM accepted) admitted USING (id)
     ), lanes AS MATERIALIZED (
       SELECT lane.*, load.*,
         ${hasBacklog('tenant_id = lane.tenant_id AND tool = lane.tool AND due_at <= statement_timestamp()')} AS behind
@@ -166,20 +165,16 @@ const ADMIT = {
     FROM accepted LEFT JOIN placed ON placed.ticket = accepted.id LEFT JOIN inserted ON inserted.id = placed.id`,
 };
 
-const UNSET = {
-  ...Object.fromEntries(Object.keys(GIVEN).map((column) => [column, null])),
-  votes: null,
-  edited: false,
-  revision: 0,
-  decided_at: null,
-  claim_token: null,
-  awaits: [],
-  has_children: false,
-  progress: null,
-  usage: null,
-  answer_digest: null,
-  erased_at: null,
-};
+/** Parsed from text, because V8 copies such an object quickly, and one built key by key slowly. */
+const BLANK_CALL: CallRow = JSON.parse(
+  JSON.stringify({
+    ...Object.fromEntries([...CALL_COLUMNS, 'place', 'ticket', 'backlog'].map((column) => [column, null])),
+    edited: false,
+    revision: 0,
+    awaits: [],
+    has_children: false,
+  }),
+);
 
 /**
  * Gives each ticket's calls, or `undefined` for one that was refused: because the tenant's configuration
@@ -190,17 +185,29 @@ export async function insertCalls(
   tickets: Ticket[],
 ): Promise<(AdmittedCall[] | undefined)[]> {
   const rows = await runner.run<{ ticket: string; id: string | null }>(ADMIT, [
-    JSON.stringify(tickets.map(({ calls: _calls, ...ticket }) => ticket)),
-    JSON.stringify(tickets.flatMap(({ id, calls }) => calls.map((call) => ({ ...call, ticket: id })))),
+    JSON.stringify(
+      tickets.map(({ id, tenant_id, subject, config_version, idempotency, batch, calls }) => ({
+        id,
+        tenant_id,
+        subject,
+        config_version,
+        idempotency,
+        batch,
+        call_ids: calls.map((call) => call.id),
+      })),
+    ),
+    JSON.stringify(tickets.flatMap(({ calls }) => calls)),
   ]);
   const accepted = new Set(rows.map(({ ticket }) => ticket));
   const derived = new Map(rows.map((row) => [row.id, row]));
-  // Only what the database worked out comes back: the payloads are already here.
-  const complete = (call: NewCall): AdmittedCall =>
-    Object.assign({}, UNSET, withoutUndefined(call), derived.get(call.id)) as unknown as AdmittedCall;
-  return tickets.map(({ id, calls }) => (accepted.has(id) ? calls.map(complete) : undefined));
+  return tickets.map(({ id, calls }) =>
+    accepted.has(id) ? calls.map((call) => rowOf(call, derived.get(call.id))) : undefined,
+  );
 }
 
-function withoutUndefined(call: NewCall): object {
-  return Object.fromEntries(Object.entries(call).filter(([, value]) => value !== undefined));
+/** Only what the database worked out comes back: the payloads are already here. */
+function rowOf(call: NewCall, derived: object | undefined): AdmittedCall {
+  const row: Record<string, unknown> = { ...BLANK_CALL };
+  for (const column of GIVEN_COLUMNS) row[column] = call[column] ?? null;
+  return Object.assign(row, derived) as unknown as AdmittedCall;
 }

@@ -30,6 +30,7 @@ export const RENEW = defineTransition<Move & { lease: number; lease_seconds: num
   input: 'lease int, lease_seconds float8, progress text',
   guard: LEASE_HELD,
   set: `due_at = ${after('i.lease_seconds')}, progress = coalesce(i.progress, c.progress)`,
+  returns: [],
 });
 
 export interface Retry extends Move {

@@ -1,7 +1,7 @@
 // What all transitions share. Each is one guarded statement over many calls, which also writes their events.
 import type { Database, Statement, StatementRunner } from '../../db/database.js';
 import { groupCommit } from '../../db/group-commit.js';
-import { type CallRow, columnsOf } from '../call-row.js';
+import { CALL_COLUMNS, type CallRow, columnsOf } from '../call-row.js';
 
 export interface Move {
   id: string;
@@ -31,6 +31,8 @@ interface Definition {
   /** What must hold of the call `c`. If it does not, nothing changes. */
   guard: string;
   set: string;
+  /** For a caller who has the call already: the only columns, beyond `id`, that it needs back. */
+  returns?: string[];
 }
 
 export const NOW = 'clock_timestamp()';
@@ -49,7 +51,11 @@ export function defineTransition<Input extends Move>({
   input,
   guard,
   set,
+  returns,
 }: Definition): Transition<Input> {
+  const returned = (returns ? ['id', ...returns] : CALL_COLUMNS)
+    .map((column) => `moved."${column}"`)
+    .join(', ');
   const text = `
     WITH input AS (
       SELECT * FROM json_to_recordset($1)
@@ -65,7 +71,7 @@ export function defineTransition<Input extends Move>({
       RETURNING ${columnsOf('c')}, i.actor, i.detail,
         CASE WHEN c.status = i.old_status THEN i.events ELSE i.events || ('call.' || c.status) END AS events
     ), recorded AS (${recordEventsOf('moved')})
-    SELECT ${columnsOf('moved')}, ${hasBacklog('tenant_id = moved.tenant_id')} AS backlog
+    SELECT ${returned}, ${hasBacklog('tenant_id = moved.tenant_id')} AS backlog
     FROM moved`;
   return { statement: { name, text } };
 }

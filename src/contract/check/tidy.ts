@@ -35,17 +35,24 @@ export function tidy(schema: TSchema, value: unknown, fromText: boolean): unknow
   }
 }
 
+/** Most objects are tidy as they come, and are then returned as they are. */
 function tidyObject(schema: TSchema, object: JsonObject, fromText: boolean): unknown {
-  const everyValue: TSchema | undefined = Object.values<TSchema>(schema.patternProperties ?? {})[0];
+  const everyValue: TSchema | undefined =
+    schema.patternProperties && Object.values(schema.patternProperties)[0];
   if (!schema.properties && !everyValue) return object;
-  const members: [string, unknown][] = [];
-  for (const [key, value] of Object.entries(object)) {
-    const field = getOwn<TSchema>(schema.properties ?? {}, key) ?? everyValue;
-    const absent = value === null && field && !field[KEEPS_NULL] && !schema.required?.includes(key);
-    if (!absent || (everyValue && !everyValue.type))
-      members.push([key, field ? tidy(field, value, fromText) : value]);
+  let tidied: Record<string, unknown> | undefined;
+  for (const key of Object.keys(object)) {
+    const field = (schema.properties && getOwn<TSchema>(schema.properties, key)) ?? everyValue;
+    if (!field) continue;
+    const value = object[key];
+    const keepsNull = field[KEEPS_NULL] || schema.required?.includes(key) || (everyValue && !everyValue.type);
+    const next = value === null && !keepsNull ? undefined : tidy(field, value, fromText);
+    if (next === value) continue;
+    tidied ??= { ...object };
+    if (next === undefined) delete tidied[key];
+    else tidied[key] = next;
   }
-  return Object.fromEntries(members);
+  return tidied ?? object;
 }
 
 function splitAtCommas(text: unknown): unknown[] {

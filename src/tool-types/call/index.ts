@@ -21,7 +21,7 @@ export function createCallType(platform: Platform): ToolType<CallConfig> {
 
     resolve: resolveSchemas,
 
-    checkArguments: (call) => unfitArguments(() => buildRequest({ ...call, id: '' }, () => MASK)),
+    checkArguments: (call) => unfitArguments(() => buildRequest({ id: '', ...call }, () => MASK)),
 
     preview: (call) =>
       previewRequest(

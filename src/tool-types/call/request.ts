@@ -18,7 +18,12 @@ const QUERY_METHODS = new Set(['GET', 'HEAD', 'DELETE']);
 export function buildRequest(call: Call, secret: (name: string) => string): HttpRequest {
   const { config } = call;
   const { method = 'POST', parameters = {} } = config;
-  const { url, headers, used, room } = fillTarget(config, { ...call, secret, parameters });
+  const { url, headers, used, room } = fillTarget(config, {
+    arguments: call.arguments,
+    context: call.context,
+    secret,
+    parameters,
+  });
   const bodyTakesRest = !QUERY_METHODS.has(method) && config.body !== 'none' && !config.body_argument;
 
   const fields: Record<CallParameter['in'], Field[]> = {
