@@ -10,6 +10,18 @@ const ASCII_RUN = /()[A-Za-z]+|\d+/g;
 const NOT_ASCII = /[^\t-~]/;
 const CASE_CHANGE = /(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}(?!s$)\p{Ll})/u;
 const OPTIONAL_MARKS = /[\u0300-\u036f]|[\u0591-\u05c7]|[\u064b-\u065f]/g;
+/** Letters that people type plainly, and that Unicode does not take apart. */
+const PLAIN_LETTERS: Record<string, string> = {
+  ß: 'ss',
+  æ: 'ae',
+  œ: 'oe',
+  ø: 'o',
+  ł: 'l',
+  đ: 'd',
+  ı: 'i',
+  ς: 'σ',
+};
+const OWN_LETTERS = new RegExp(`[${Object.keys(PLAIN_LETTERS).join('')}]`, 'g');
 const HAN = /\p{sc=Han}/u;
 const LONGEST_WORD = 40;
 
@@ -40,5 +52,8 @@ function addPairs(words: string[], characters: string[]): void {
 }
 
 function withoutAccents(word: string): string {
-  return word.normalize('NFD').replace(OPTIONAL_MARKS, '').replaceAll('ß', 'ss');
+  return word
+    .normalize('NFD')
+    .replace(OPTIONAL_MARKS, '')
+    .replace(OWN_LETTERS, (letter) => PLAIN_LETTERS[letter] ?? letter);
 }

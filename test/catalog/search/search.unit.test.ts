@@ -31,6 +31,12 @@ const index = await buildSearchIndex([
   tool('t_ru', 'Отправить сообщение пользователю'),
   tool('t_es', 'Calcula el préstamo de un vehículo'),
   tool('t_hi', 'मौसम की जानकारी'),
+  tool('t_ar', 'يعرض حالة الطقس'),
+  tool('t_he', 'הזמנת טיסה'),
+  tool('t_bg', 'Наем на дом'),
+  tool('t_tr', 'Işıkları açar'),
+  tool('t_pl', 'Wysyła paczki'),
+  tool('keep_going', 'Tries again.'),
 ]);
 const all = () => true;
 const top = (query) => index.search(query, 1, all)[0]?.name;
@@ -50,6 +56,13 @@ test.each([
   ['отправь сообщения', 't_ru'],
   ['PRESTAMOS para vehiculos', 't_es'],
   ['आज मौसम कैसा है', 't_hi'],
+  ['ما هو طقس دبي', 't_ar'],
+  ['מתי הטיסה', 't_he'],
+  ['колко струват домове', 't_bg'],
+  ['isiklari', 't_tr'],
+  ['wysylam', 't_pl'],
+  ['I keep trying, again and again, and it is going nowhere. Just convert the units.', 'convert'],
+  ['try again', 'keep_going'],
 ])('%s finds %s', (query, name) => {
   expect(top(query)).toBe(name);
 });
