@@ -55,7 +55,7 @@ export class Toolbooth extends Connected {
   readonly url: string = this.http.url;
 
   readonly calls: Calls = new Calls(this.http, this.handlers);
-  readonly batches: Batches = new Batches(this.http, this.calls, (tool) => this.handlers.has(tool));
+  readonly batches: Batches = new Batches(this.http, this.calls, this.handlers.size > 0);
   readonly catalog: Catalog = new Catalog(this.http);
   readonly sessions: Sessions = new Sessions(this.http, '/v1/sessions');
   readonly claims: Claims = new Claims(this.http);
@@ -84,8 +84,13 @@ export class Toolbooth extends Connected {
   readonly erasures: Erasures = new Erasures(this.http);
 
   /** Runs the tool calls of one model turn, and gives one result for each, in the provider's own format. */
-  async turn<Name extends Format>(turn: Turn<Name>, options?: RunOptions): Promise<ProviderResult<Name>[]> {
-    return turn.calls.length === 0 ? [] : (await this.batches.run(turn, options)).results;
+  async turn<Name extends Format>(
+    { calls, ...turn }: Omit<Turn<Name>, 'calls'> & { calls: Turn['calls'] | null | undefined },
+    options?: RunOptions,
+  ): Promise<ProviderResult<Name>[]> {
+    // A reply without tool calls may lack the array altogether.
+    if (calls === undefined || calls === null || calls.length === 0) return [];
+    return (await this.batches.run({ ...turn, calls }, options)).results;
   }
 
   me(options?: RequestOptions): Promise<Me> {

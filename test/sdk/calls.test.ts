@@ -62,6 +62,31 @@ test('a turn gives one result for each call, and a local one does not wait for a
   expect(results[0].content).toContain('Too late.');
   expect(results[1].content).toBe('Hello, Ada!');
   expect(await booth.turn({ format: 'anthropic', calls: [{ type: 'text', text: 'Done.' }] })).toEqual([]);
+  for (const calls of [undefined, null])
+    expect(await booth.turn({ format: 'openai-chat', calls })).toEqual([]);
+});
+
+test('calls inside the batch built-in, at any depth, reach local handlers and onHold', async () => {
+  const greet = tool('greet').handler(() => 'Hello!');
+  const pay = tool('pay')
+    .requireApproval()
+    .handler(() => 'Paid.');
+  const { t, booth } = await serving(greet, pay);
+  await sdk(t.admin).imports.builtins({ select: 'meta' });
+  const inner = { tool: 'batch', arguments: { calls: [{ tool: 'pay' }] } };
+  const turn = { format: 'anthropic', calls: [use('a', 'batch', { calls: [{ tool: 'greet' }, inner] })] };
+  const held = [];
+  const [{ content }] = await booth.turn(turn, {
+    onHold: (call) => held.push(call.tool) && t.reviewer.approve(call),
+  });
+  expect(held).toEqual(['pay']);
+  expect(JSON.parse(content).results).toMatchObject([
+    { result: 'Hello!' },
+    { result: { results: [{ result: 'Paid.' }] } },
+  ]);
+
+  const onHold = () => Promise.reject(new Error('No reviewer.'));
+  await expect(booth.turn(turn, { onHold })).rejects.toThrow('No reviewer.');
 });
 
 test("a catalog and a turn's results with long integers can be given to JSON.stringify", async () => {

@@ -82,3 +82,9 @@ export function pause(milliseconds: number, signal?: AbortSignal): Promise<void>
     signal?.addEventListener('abort', abort, { once: true });
   });
 }
+
+/** For a look that can be taken again, where the read that follows waits for the server to come back. */
+export function noneDuringOutage(error: unknown): [] {
+  if (isPassing(error)) return [];
+  throw error;
+}

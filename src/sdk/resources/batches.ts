@@ -30,12 +30,12 @@ export type FinalBatch<Name extends Format = Format> = BatchIn<Name> & { results
 
 export class Batches extends Resource {
   readonly #calls: Calls;
-  readonly #isLocal: (tool: string) => boolean;
+  readonly #hasHandlers: boolean;
 
-  constructor(http: Transport, calls: Calls, isLocal: (tool: string) => boolean) {
+  constructor(http: Transport, calls: Calls, hasHandlers: boolean) {
     super(http);
     this.#calls = calls;
-    this.#isLocal = isLocal;
+    this.#hasHandlers = hasHandlers;
   }
 
   /** One request, which gives the batch as it stands. */
@@ -61,13 +61,9 @@ export class Batches extends Resource {
     const failed = new AbortController();
     const following = { headers, signal: signal ? AbortSignal.any([signal, failed.signal]) : failed.signal };
     try {
-      // Only calls with work to do here are followed one by one. One wait on the batch covers the rest.
-      await Promise.all(
-        open.map((call) => {
-          if (this.#isLocal(call.tool)) return this.#calls.finish(call, { ...following, onHold });
-          return call.status === 'pending_approval' ? onHold?.(call) : undefined;
-        }),
-      );
+      // With nothing to do or to tell here, one wait on the batch covers all its calls.
+      if (this.#hasHandlers || onHold)
+        await Promise.all(open.map((call) => this.#calls.finish(call, { ...following, onHold })));
       return (await this.wait<Name>(batch.id, following)) as FinalBatch<Name>;
     } catch (error) {
       failed.abort(error);

@@ -2,8 +2,9 @@ import type { Answer, Call, CallInput, CallQuery, CallStatus, ResultInput } from
 import type { Event } from '../../contract/events.js';
 import type { PageQuery } from '../../contract/shapes.js';
 import { isFinal } from '../../contract/statuses.js';
+import { followChildren } from '../follow-children.js';
 import type { Listing } from '../http/listing.js';
-import { isPassing } from '../http/retry.js';
+import { noneDuringOutage } from '../http/retry.js';
 import { path, type RequestOptions, Resource, type Transport } from '../http/transport.js';
 import { type Handler, serveClaim } from '../serve-claim.js';
 import {
@@ -18,7 +19,7 @@ import {
 import { Claims } from './claims.js';
 
 export interface FinishOptions extends RequestOptions {
-  /** Told once of each call that waits for a person. */
+  /** Told once of each call that waits for a person, also inside a `batch` or a sub-agent. */
   onHold?(call: Call): unknown;
   /** Whether `signal` also cancels the call. By default it only ends the wait. */
   cancelOnAbort?: boolean;
@@ -70,7 +71,7 @@ export class Calls extends Resource {
     try {
       let call = typeof start === 'string' ? await this.get(id, options) : start;
       if (call.status === 'pending_approval') await onHold?.(call);
-      while (!isFinal(call.status)) call = await this.#advance(call, options);
+      while (!isFinal(call.status)) call = await this.#advance(call, options, onHold);
       return call;
     } catch (error) {
       if (cancelOnAbort && signal?.aborted) await this.cancel(id, { headers }).catch(() => undefined);
@@ -78,21 +79,24 @@ export class Calls extends Resource {
     }
   }
 
-  async #advance(call: Call, options: RequestOptions): Promise<Call> {
-    const handler = this.#handlers.get(call.tool);
-    if (!handler) return this.wait(call.id, options);
+  async #advance(call: Call, options: RequestOptions, onHold: FinishOptions['onHold']): Promise<Call> {
+    if (this.#handlers.size === 0 && !onHold) return this.wait(call.id, options);
     if (call.status !== 'awaiting_result')
       return this.wait(call.id, { ...options, until: ['awaiting_result'] });
-    if (call.answerer !== 'caller') return this.wait(call.id, options);
+    const read = (wait: number, request: RequestOptions): Promise<Call> =>
+      this.http.send('GET', path`/v1/calls/${call.id}`, {
+        ...reading({ ...request, wait }),
+        patient: 'always',
+      });
+    if (call.answerer === null) return followChildren(this, call.id, read, { ...options, onHold });
+    const handler = this.#handlers.get(call.tool);
+    if (!handler || call.answerer !== 'caller') return this.wait(call.id, options);
     // The claim keeps two processes that wait for one call from both running it.
     const [claim] = await this.#claims
       .take({ tools: true, call_id: call.id }, options)
       .catch(noneDuringOutage);
     if (claim) await serveClaim(this.#claims, claim, handler, options.signal);
-    return this.http.send('GET', path`/v1/calls/${call.id}`, {
-      ...reading({ ...options, wait: RECLAIM_SECONDS }),
-      patient: 'always',
-    });
+    return read(RECLAIM_SECONDS, options);
   }
 
   /** Waits until the call is final, or in a status that `until` lists. It outlasts a restart of the server. */
@@ -130,10 +134,4 @@ export class Calls extends Resource {
 
 function endsWait(status: CallStatus, { until = [] }: WaitOptions): boolean {
   return isFinal(status) || until.includes(status);
-}
-
-/** The read that follows waits for the server to come back. */
-function noneDuringOutage(error: unknown): [] {
-  if (isPassing(error)) return [];
-  throw error;
 }
