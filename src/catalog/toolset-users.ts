@@ -1,5 +1,7 @@
-import { Problem } from '../contract/problem.js';
+import type { Selector } from '../contract/policy.js';
+import { invalidField, Problem } from '../contract/problem.js';
 import type { Transaction } from '../db/database.js';
+import type { Toolsets } from '../policy/verdict.js';
 
 /**
  * Whatever names a missing toolset denies or asks, so the tenant's own configuration is kept from that.
@@ -23,4 +25,22 @@ export async function checkToolsetUnused(tx: Transaction, tenant_id: string, nam
   if (users.length === 0) return;
   const names = users.map(({ user }) => user).join(', ');
   throw new Problem('conflict', `The toolset ${name} is used by ${names}. Change or remove those first.`);
+}
+
+/** A toolset that contains or removes itself has no meaning. */
+export function checkNoCycle(name: string, selector: Selector, toolsets: Toolsets): void {
+  // Each toolset that is reached, with the one in `selector` that leads to it. A map's loop visits what is added.
+  const reached = new Map(toolsetsIn(selector).map((first) => [first, first]));
+  for (const [current, first] of reached) {
+    if (current === name) {
+      const way = first === name ? '' : `, through ${first}`;
+      throw invalidField('/tools', `The toolset ${name} would name itself${way}.`, 'invalid_selector');
+    }
+    for (const next of toolsetsIn(toolsets.get(current) ?? []))
+      if (!reached.has(next)) reached.set(next, first);
+  }
+}
+
+function toolsetsIn(selector: Selector): string[] {
+  return selector === true ? [] : selector.flatMap((term) => /^!?toolset:(.*)/.exec(term)?.[1] ?? []);
 }

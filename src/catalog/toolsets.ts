@@ -8,7 +8,7 @@ import { parseStored, stringifyJson } from '../json/index.js';
 import type { Caller } from '../tenants/caller.js';
 import { changeConfig, checkIfMatch, type Stored } from '../tenants/change-config.js';
 import type { Catalog } from './catalog.js';
-import { checkToolsetUnused } from './toolset-users.js';
+import { checkNoCycle, checkToolsetUnused } from './toolset-users.js';
 
 export async function putToolset(
   catalog: Catalog,
@@ -20,6 +20,7 @@ export async function putToolset(
   if (input.name !== undefined && input.name !== name)
     throw invalidField('/name', `It must be ${name}, as in the URL.`);
   const selector = await catalog.selector(caller.tenant, input.tools, '/tools');
+  checkNoCycle(name, selector, await catalog.toolsets(caller.tenant));
   const runner = caller.role === 'runner' ? caller.subject : null;
   if (runner !== null) await checkOwnTools(catalog, caller, selector);
   const key = { tenant_id: caller.tenant.id, name };

@@ -228,6 +228,16 @@ describe('selectors', () => {
     expect(new Set(await statuses('lookup'))).toEqual(new Set(['completed']));
   });
 
+  test('cannot name their own toolset, directly or through another', async () => {
+    const t = await shop();
+    await t.admin.put('/v1/toolsets/one', { tools: ['lookup'] }).expect(201);
+    await t.admin.put('/v1/toolsets/two', { tools: ['one'] }).expect(201);
+    const refusal = async (tools) =>
+      (await t.admin.put('/v1/toolsets/one', { tools }).expect(422)).body.detail;
+    expect(await refusal(['all', '!one'])).toContain('would name itself.');
+    expect(await refusal(['two'])).toContain('would name itself, through two.');
+  });
+
   test('that are unknown or ambiguous are refused with the choices', async () => {
     const t = await shop();
     await t.tool('search');
