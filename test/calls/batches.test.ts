@@ -256,6 +256,14 @@ test('whatever a model writes gets one result', async () => {
   expect(results.slice(0, odd.length).map((result) => result.tool_use_id)).toEqual(odd);
 });
 
+test('a chat completion call that lacks its function still gets a result', async () => {
+  const t = await createTenant();
+  const { results } = await postTurn(t.agent, [{ id: 'c1', type: 'function' }], { format: 'openai-chat' });
+  expect(results).toEqual([
+    { role: 'tool', tool_call_id: 'c1', content: expect.stringContaining('no tool') },
+  ]);
+});
+
 test('a 64-bit integer keeps its digits both ways', async () => {
   const { t, target } = await setUp();
   const body =

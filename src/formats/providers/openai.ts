@@ -13,8 +13,11 @@ export const openAiChat: Provider<'openai-chat'> = {
     type: 'function',
     function: { name, description, parameters: inputSchema, ...(strict && { strict }) },
   }),
-  readCall: ({ id, function: called }) =>
-    isJsonObject(called) ? callRequest(id, called.name, called.arguments) : null,
+  readCall({ id, type, function: called }) {
+    if (isJsonObject(called)) return callRequest(id, called.name, called.arguments);
+    // What is left of a stream that broke off still needs its result, or the next request is refused.
+    return type === 'function' && id !== undefined ? callRequest(id, undefined, undefined) : null;
+  },
   writeResult: ({ providerCallId }, call) => ({
     role: 'tool',
     tool_call_id: providerCallId ?? call.id,
