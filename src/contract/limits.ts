@@ -1,6 +1,8 @@
 const MIB = 1024 * 1024;
 
 export const LIMITS = {
+  /** The URL and the headers. A user's whole message must fit in a search, at nine bytes for a Chinese character. */
+  headBytes: 64 * 1024,
   bodyBytes: 4 * MIB,
   resultBodyBytes: 11 * MIB,
   importBodyBytes: 32 * MIB,

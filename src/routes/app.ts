@@ -1,6 +1,7 @@
 import swagger from '@fastify/swagger';
 import swaggerUi from '@fastify/swagger-ui';
 import { type FastifyBaseLogger, type FastifyInstance, fastify, LogController } from 'fastify';
+import { LIMITS } from '../contract/limits.js';
 import { didYouMean } from '../contract/nearest.js';
 import { Problem } from '../contract/problem.js';
 import { serveConsole } from './console/index.js';
@@ -27,6 +28,7 @@ export async function createApp(
     logController: new QuietStart({ disableRequestLogging: true }),
     exposeHeadRoutes: false,
     return503OnClosing: false,
+    http: { maxHeaderSize: LIMITS.headBytes },
     requestTimeout: 120_000,
     routerOptions: { maxParamLength: 4096, ignoreTrailingSlash: true },
     frameworkErrors: sendProblem,

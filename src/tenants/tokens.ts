@@ -7,7 +7,7 @@ import type { Vault } from '../db/vault.js';
 
 const PURPOSE = 'tokens';
 const TOKEN_TYPE = 'toolbooth+jwt';
-/** Half of Node's limit on a request's headers. */
+/** What most proxies allow for one header. */
 const MAX_TOKEN_LENGTH = 8192;
 
 export interface TokenClaims {

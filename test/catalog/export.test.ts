@@ -93,6 +93,13 @@ test('search gives names, descriptions and falling scores, up to the limit', asy
   await t.agent.get('/v1/catalog/search').expect(422);
 });
 
+test('a long message in any script fits in a search', async () => {
+  const t = await createTenant();
+  await t.tool('weather', { description: '查询天气' });
+  const q = `${'这是很长的背景。'.repeat(600)}明天天气怎么样？`;
+  expect(await found(t.agent, new URLSearchParams({ q }))).toEqual(['weather']);
+});
+
 test('a bound too large for a double keeps its digits', async () => {
   const t = await createTenant();
   const input = '{"properties":{"id":{"type":"integer","maximum":9223372036854775807}}}';

@@ -81,8 +81,8 @@ describe('a request', () => {
   });
 
   test('with outsize headers is a problem too', async () => {
-    const { body } = await t.agent.get('/v1/me').set('x-padding', 'x'.repeat(20_000)).expect(400);
-    expect(body).toMatchObject({ code: 'unreadable_request', detail: expect.stringMatching(/16 KiB/) });
+    const { body } = await t.agent.get('/v1/me').set('x-padding', 'x'.repeat(70_000)).expect(400);
+    expect(body).toMatchObject({ code: 'unreadable_request', detail: expect.stringMatching(/64 KiB/) });
   });
 
   test('with outsize metadata is refused', async () => {

@@ -1,9 +1,10 @@
-import { type IncomingMessage, maxHeaderSize } from 'node:http';
+import type { IncomingMessage } from 'node:http';
 import type { Socket } from 'node:net';
 import { finished } from 'node:stream';
 import { type Static, Type } from '@sinclair/typebox';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { CallFailure } from '../../contract/call-error.js';
+import { LIMITS } from '../../contract/limits.js';
 import { PROBLEMS, Problem } from '../../contract/problem.js';
 import { choice, named } from '../../contract/shapes.js';
 import { faultOf } from '../../db/fault.js';
@@ -49,7 +50,7 @@ function documentOf({ code, status, message, extras }: Problem): string {
 export function refuseUnparsed({ code }: { code?: string }, socket: Socket): void {
   const detail =
     code === 'HPE_HEADER_OVERFLOW'
-      ? `The URL and the headers together may be at most ${maxHeaderSize / 1024} KiB.`
+      ? `The URL and the headers together may be at most ${LIMITS.headBytes / 1024} KiB.`
       : `No complete, well-formed HTTP request arrived (${code}).`;
   const body = documentOf(new Problem('unreadable_request', detail));
   const head = `Content-Type: application/problem+json\r\nContent-Length: ${Buffer.byteLength(body)}`;
