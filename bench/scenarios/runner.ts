@@ -5,7 +5,7 @@ import { rgPath } from '@vscode/ripgrep';
 import { scratchFolder } from '../../test/support/cleanup.js';
 import { startCli } from '../../test/support/cli.js';
 import { eventually } from '../../test/support/signals.js';
-import { briefly, compare, percentile, type Subject, timed } from '../load.js';
+import { briefly, compare, load, percentile, type Subject, timed } from '../load.js';
 import { atMost, printFigures, printTable } from '../report.js';
 import { calling, echoTenant, type Stage, startToolbooth } from '../stage.js';
 
@@ -46,18 +46,26 @@ export async function run(stage: Stage): Promise<void> {
   const subjects = [
     calling('A plain call', tenant),
     onRunner('read_file on the runner', 'read_file', { path: 'small.txt' }),
-    onRunner('grep on the runner', 'grep', { pattern: NEEDLE }),
   ];
+  const searching = onRunner('grep on the runner', 'grep', { pattern: NEEDLE });
 
   const figures = await compare(subjects, 1, briefly(stage.pace));
   printFigures('1 client', subjects, figures);
-  const ownTimes: number[] = [];
-  while (ownTimes.length < 9)
-    ownTimes.push((await timed(() => promisify(execFile)(rgPath, [NEEDLE, workspace])))[0]);
-  const ripgrep = percentile(ownTimes, 0.5);
-  printTable(['Alone', 'p50 ms'], [['ripgrep', ripgrep]]);
+  const [alone, through]: number[][] = [[], []];
+  while (alone.length < 31) {
+    alone.push((await timed(() => promisify(execFile)(rgPath, [NEEDLE, workspace])))[0]);
+    through.push((await load(searching, 1, 0.001)).p50);
+  }
+  const [ripgrep, grep] = [percentile(alone, 0.5), percentile(through, 0.5)];
+  printTable(
+    ['A search, in turn', 'p50 ms'],
+    [
+      ['ripgrep alone', ripgrep],
+      [searching.name, grep],
+    ],
+  );
 
-  const [plain, roundTrip, grep] = figures.map(({ p50 }) => p50);
+  const [plain, roundTrip] = figures.map(({ p50 }) => p50);
   atMost('round trip / plain call', roundTrip / plain, 5);
   atMost('grep less the round trip / ripgrep', (grep - roundTrip) / ripgrep, 1.5);
 }
