@@ -10,7 +10,7 @@ import { CallFailure } from '../contract/call-error.js';
 import type { Preview } from '../contract/calls.js';
 import type { Spliced } from '../contract/shapes.js';
 import { hasPassed, timeText } from '../db/time.js';
-import { fromColumn, type JsonText, parseStored, stringifyJson } from '../json/index.js';
+import { fromColumn, indentedJson, type JsonText, parseStored } from '../json/index.js';
 import type { Ask } from '../policy/verdict.js';
 import { type Caller, reviews } from '../tenants/caller.js';
 import { currentPolicy } from '../tenants/policies.js';
@@ -80,7 +80,7 @@ export async function showApproval(
 }
 
 async function previewOf(engine: Engine, { tenant }: Caller, call: CallRow): Promise<Preview> {
-  const plain = (): Preview => ({ kind: 'arguments', text: stringifyJson(parseStored(call.arguments), 2) });
+  const plain = (): Preview => ({ kind: 'arguments', text: indentedJson(parseStored(call.arguments)) });
   if (call.erased_at !== null) return plain();
   const tool = await toolOf(engine, call);
   try {

@@ -1,4 +1,4 @@
-import { ExactNumber, type JsonValue } from './value.js';
+import { ExactNumber, isJsonObject, type JsonValue } from './value.js';
 
 export const MAX_JSON_DEPTH = 128;
 
@@ -60,11 +60,15 @@ function parseKeeping(text: string, numbers: Span[]): JsonValue {
     marked += `${text.slice(position, start)}"${marker}${text.slice(start, end)}"`;
     position = end;
   }
-  return JSON.parse(marked + text.slice(position), (_key, value: unknown) =>
-    typeof value === 'string' && value.startsWith(marker)
-      ? new ExactNumber(value.slice(marker.length))
-      : value,
-  );
+  const unmark = (value: JsonValue): JsonValue => {
+    if (typeof value === 'string')
+      return value.startsWith(marker) ? new ExactNumber(value.slice(marker.length)) : value;
+    if (Array.isArray(value)) return value.map(unmark);
+    // The key is already the object's own, so even `__proto__` is set as a member.
+    if (isJsonObject(value)) for (const [key, item] of Object.entries(value)) value[key] = unmark(item);
+    return value;
+  };
+  return unmark(JSON.parse(marked + text.slice(position)));
 }
 
 function scan(text: string, maxDepth: number): Span[] {
@@ -79,6 +83,12 @@ function scan(text: string, maxDepth: number): Span[] {
     } else if (char === '}' || char === ']') {
       depth--;
     } else if (char === '-' || (char >= '0' && char <= '9')) {
+      const end = endOfPlainDigits(text, index + 1);
+      // Most numbers are short and have no exponent, and every such number survives.
+      if (end - index < 16 && text[end] !== 'e' && text[end] !== 'E') {
+        index = end - 1;
+        continue;
+      }
       NUMBER.lastIndex = index;
       const digits = NUMBER.exec(text)?.[0];
       if (digits === undefined) continue;
@@ -87,6 +97,15 @@ function scan(text: string, maxDepth: number): Span[] {
     }
   }
   return inexact;
+}
+
+function endOfPlainDigits(text: string, start: number): number {
+  const limit = start + 16;
+  let end = start;
+  for (let unit = text.charCodeAt(end); end < limit && (unit === 0x2e || (unit >= 0x30 && unit <= 0x39)); ) {
+    unit = text.charCodeAt(++end);
+  }
+  return end;
 }
 
 function closingQuote(text: string, opening: number): number {
@@ -102,6 +121,9 @@ function survivesAsDouble(digits: string): boolean {
   if (digits.length < 16 && !/[eE]/.test(digits)) return true;
   const double = Number(digits);
   if (!/[.eE]/.test(digits)) return Number.isSafeInteger(double);
+  // A double of normal size keeps any 15 digits.
+  if (digits.length < 16 && Math.abs(double) > 1e-300) return Number.isFinite(double);
+  if (String(double) === digits) return true;
   return Number.isFinite(double) && significantDigits(digits) === significantDigits(String(double));
 }
 

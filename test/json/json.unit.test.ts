@@ -4,6 +4,7 @@ import {
   canonicalJson,
   ExactNumber,
   getOwn,
+  indentedJson,
   JsonSyntaxError,
   JsonText,
   parseJson,
@@ -105,4 +106,16 @@ test("a user's key never reaches the prototype", () => {
 
 test('a pointer escapes its steps', () => {
   expect(pointerTo('/a', 'b/~c')).toBe('/a/b~1~0c');
+});
+
+test('indentation never multiplies the size of a text', () => {
+  const deep = `${'['.repeat(120)}${'1,'.repeat(20_000)}1${']'.repeat(120)}`;
+  expect(indentedJson(parseJson(deep))).toBe(deep);
+  const rows = Array.from({ length: 20_000 }, (_, id) => ({ id, tags: ['a'] }));
+  expect(indentedJson({ rows })).toBe(JSON.stringify({ rows }, null, 2));
+});
+
+test('an exact number under the key __proto__ is a member like any other', () => {
+  const text = '{"__proto__":9007199254740995,"a":{"__proto__":{"b":1e999}}}';
+  expect(stringifyJson(parseJson(text))).toBe(text);
 });

@@ -1,5 +1,5 @@
 import type { AgentConfig } from '../../contract/tool-configs/agent.js';
-import { type JsonObject, stringifyJson } from '../../json/index.js';
+import { indentedJson, type JsonObject } from '../../json/index.js';
 import type { Platform } from '../../tenants/platform.js';
 import { parseRef } from '../published/ref.js';
 import type { ToolType } from '../tool-type.js';
@@ -46,7 +46,7 @@ export function createAgentType(platform: Platform): ToolType<AgentConfig> {
 
     preview({ config, pins, arguments: args }) {
       const { name, version } = parseRef(config.ref, pins);
-      return { kind: 'arguments', text: `Agent ${name}@${version}\n${stringifyJson(args, 2)}` };
+      return { kind: 'arguments', text: `Agent ${name}@${version}\n${indentedJson(args)}` };
     },
 
     async execute(step) {

@@ -1,7 +1,7 @@
 import { CallFailure } from '../../contract/call-error.js';
 import type { AppConfig } from '../../contract/tool-configs/app.js';
 import { sha256 } from '../../db/digest.js';
-import { isJsonObject, type JsonObject, type JsonValue, stringifyJson } from '../../json/index.js';
+import { indentedJson, isJsonObject, type JsonObject, type JsonValue } from '../../json/index.js';
 import { SessionState } from '../../sessions/state.js';
 import type { Platform } from '../../tenants/platform.js';
 import { parseRef } from '../published/ref.js';
@@ -45,7 +45,7 @@ export function createAppType(platform: Platform): AppType {
     preview({ config, pins, arguments: args }) {
       const { name, version } = parseRef(config.ref, pins);
       const heading = `App ${name}@${version}, function ${config.function ?? DEFAULT_FUNCTION}`;
-      return { kind: 'arguments', text: `${heading}\n${stringifyJson(args, 2)}` };
+      return { kind: 'arguments', text: `${heading}\n${indentedJson(args)}` };
     },
 
     async execute(step) {

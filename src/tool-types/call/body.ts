@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { CallConfig } from '../../contract/tool-configs/call.js';
-import { isJsonObject, type JsonValue, stringifyJson } from '../../json/index.js';
+import { indentedJson, isJsonObject, type JsonValue, stringifyJson } from '../../json/index.js';
 import { escapeHeader, escapeUrl } from '../http/escape.js';
 import type { RequestBody } from '../http/http-tool.js';
 import { isJsonType } from '../http/media-types.js';
@@ -27,7 +27,7 @@ const BINARY = 'application/octet-stream';
 const FORM_MIB = 8;
 
 export function jsonBody(value: unknown, contentType = 'application/json'): RequestBody {
-  return { contentType, content: stringifyJson(value), show: () => stringifyJson(value, 2) };
+  return { contentType, content: stringifyJson(value), show: () => indentedJson(value) };
 }
 
 export function bodyOfFields(config: CallConfig, fields: Field[], callId: string): RequestBody {

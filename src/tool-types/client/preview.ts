@@ -1,13 +1,13 @@
 import type { Preview } from '../../contract/calls.js';
 import type { ClientConfig } from '../../contract/tool-configs/client.js';
-import { type JsonObject, stringifyJson } from '../../json/index.js';
+import { indentedJson, type JsonObject, stringifyJson } from '../../json/index.js';
 import { drawDiff } from './preview-diff.js';
 
 /** Draws the preview that the tool asks for. Whatever it does not draw is listed, so nothing is hidden. */
 export function previewClientCall(kind: ClientConfig['preview'], tool: string, args: JsonObject): Preview {
   const drawing = kind === 'diff' ? drawDiff(tool, args) : null;
   if (drawing) return { kind: 'diff', text: [...listed(drawing.rest), ...drawing.lines].join('\n') };
-  return (kind === 'command' && previewCommand(args)) || { kind: 'arguments', text: stringifyJson(args, 2) };
+  return (kind === 'command' && previewCommand(args)) || { kind: 'arguments', text: indentedJson(args) };
 }
 
 /** The text is `command`, or the `input` that is typed into a running program. */

@@ -2,7 +2,7 @@ import { CallFailure } from '../../contract/call-error.js';
 import { didYouMean } from '../../contract/nearest.js';
 import { invalidField } from '../../contract/problem.js';
 import type { InternalConfig } from '../../contract/tool-configs/internal.js';
-import { stringifyJson } from '../../json/index.js';
+import { indentedJson } from '../../json/index.js';
 import type { Platform } from '../../tenants/platform.js';
 import type { ToolType } from '../tool-type.js';
 import type { Builtin } from './builtin.js';
@@ -40,7 +40,7 @@ export function createInternalType(platform: Platform): ToolType<InternalConfig>
     },
 
     preview: ({ config, arguments: args }) =>
-      builtinFor(config).preview?.(args) ?? { kind: 'arguments', text: stringifyJson(args, 2) },
+      builtinFor(config).preview?.(args) ?? { kind: 'arguments', text: indentedJson(args) },
 
     checkArguments: ({ config, arguments: args }) => builtinFor(config).checkArguments?.(args) ?? [],
 
