@@ -4,7 +4,7 @@ import type { WaitQuery } from '../contract/calls.js';
 import { FORMATS, type Format } from '../contract/catalog.js';
 import { LIMITS } from '../contract/limits.js';
 import { metadataText } from '../contract/metadata.js';
-import { invalidField, notFound, Problem } from '../contract/problem.js';
+import { invalidField, notFound } from '../contract/problem.js';
 import type { Page, Spliced } from '../contract/shapes.js';
 import { isFinal } from '../contract/statuses.js';
 import type { Rows } from '../db/database.js';
@@ -19,9 +19,6 @@ import { admit } from './gate/admit.js';
 import { type Standing, standingOfCaller } from './gate/standing.js';
 import { idempotencyOf, type SubmitOptions, standingFor } from './submit.js';
 import { type Patience, waitUntil } from './wait.js';
-
-/** Each call keeps its own copy of the context. */
-const MAX_CONTEXT_CHARACTERS = 8 * LIMITS.bodyBytes;
 
 const READ_STATES = {
   name: 'read_batch_states',
@@ -41,7 +38,7 @@ export async function submitBatch(
   const waits = (query.wait ?? 0) > 0;
   if (waits) engine.quotas.checkRoomToWait(caller.tenant.id);
   const { id, calls, replayed } = await admit(engine, {
-    standing: standingFor(caller, (current) => standingOfTurn(engine, current, input, proposals.length)),
+    standing: standingFor(caller, (current) => standingOfTurn(engine, current, input)),
     proposals,
     lineage: { metadata, traceparent },
     batch: { id: newId('batch'), format: input.format, requests, metadata },
@@ -113,21 +110,11 @@ function checkNoneOverlooked(format: Format, items: unknown[]): void {
   }
 }
 
-async function standingOfTurn(
-  engine: Engine,
-  caller: Caller,
-  input: BatchInput,
-  calls: number,
-): Promise<Standing> {
+async function standingOfTurn(engine: Engine, caller: Caller, input: BatchInput): Promise<Standing> {
   const tools =
     input.tools === undefined ? true : await engine.catalog.selector(caller.tenant, input.tools, '/tools');
   const layer = tools === true ? undefined : ({ source: 'request', tools } as const);
-  const standing = await standingOfCaller(engine, caller, input, { byModel: true, layer });
-  if (stringifyJson(standing.context).length * calls <= MAX_CONTEXT_CHARACTERS) return standing;
-  throw new Problem(
-    'too_large',
-    `The context is too large to be kept on each of ${calls} calls. Make it smaller.`,
-  );
+  return standingOfCaller(engine, caller, input, { byModel: true, layer });
 }
 
 async function visibleBatch(engine: Engine, caller: Caller, id: string): Promise<Rows.Batch> {

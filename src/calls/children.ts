@@ -1,7 +1,9 @@
 // Calls that a running call makes. They pass the same gate, with the rights of whoever made their parent.
+
 import { SYSTEM } from '../audit/record.js';
 import { CallFailure, callError } from '../contract/call-error.js';
 import { LIMITS } from '../contract/limits.js';
+import { Problem } from '../contract/problem.js';
 import { isFinal } from '../contract/statuses.js';
 import type { JsonValue } from '../json/index.js';
 import type { Layer } from '../policy/verdict.js';
@@ -44,6 +46,8 @@ export async function waitForChildren(
     });
   } catch (error) {
     if (error instanceof NotAdmitted) return;
+    if (error instanceof Problem && error.code === 'too_large')
+      throw new CallFailure('validation', error.message);
     throw error;
   }
   if (waiting) await announce(engine, waiting);

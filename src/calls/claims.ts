@@ -9,7 +9,7 @@ import { SessionState } from '../sessions/state.js';
 import type { Caller } from '../tenants/caller.js';
 import { announce, claimsTopic } from './announce.js';
 import { checkClaim } from './answer.js';
-import { type CallRow, columnsOf } from './call-row.js';
+import { asManyAsFit, type CallRow, columnsOf } from './call-row.js';
 import { deny } from './cancel.js';
 import type { Engine } from './engine.js';
 import { denialNow } from './gate/recheck.js';
@@ -22,7 +22,8 @@ import { type Patience, waitUntil } from './wait.js';
 
 const FIND_UNCLAIMED = {
   name: 'find_unclaimed_calls',
-  text: `
+  text: asManyAsFit(
+    `
     SELECT ${columnsOf('calls')} FROM calls
     WHERE tenant_id = $1 AND coalesce(runner, subject) = $2
       AND status = 'awaiting_result' AND claim_token IS NULL AND answerer IN ('caller', 'runner')
@@ -31,6 +32,8 @@ const FIND_UNCLAIMED = {
       AND ($6::text[] IS NULL OR user_id = ANY($6)) AND ($7::text IS NULL OR session_id = $7)
       AND ($9::text IS NULL OR id = $9)
     ORDER BY id LIMIT $8`,
+    'id',
+  ),
 };
 
 const LOCK_TOOL = { name: 'lock_claims', text: 'SELECT pg_advisory_xact_lock(hashtextextended($1, 2))' };

@@ -1,18 +1,17 @@
 import type { Call, CallQuery } from '../contract/calls.js';
+import { LIMITS } from '../contract/limits.js';
 import { notFound } from '../contract/problem.js';
 import type { Page, Spliced } from '../contract/shapes.js';
 import type { Rows } from '../db/database.js';
 import { firstIdAt } from '../db/ids.js';
 import { rowsFor, toPage } from '../db/page.js';
 import { type Caller, maySee, visibleTo } from '../tenants/caller.js';
-import type { CallRow } from './call-row.js';
+import { type CallRow, PAYLOAD_BYTES } from './call-row.js';
 import type { Engine } from './engine.js';
 import { showCall } from './show.js';
 
 /** Ids take their time from a process's clock and `created_at` from the database's. */
 export const CLOCK_SKEW_MS = 5 * 60_000;
-/** A page of calls with large results is cut short here, and goes on under its cursor. */
-const PAGE_BYTES = 32 * 1024 * 1024;
 
 export async function visibleCall(engine: Engine, caller: Caller, id: string): Promise<CallRow> {
   const call = await engine.reader.find(caller.tenant.id, id);
@@ -62,10 +61,7 @@ export async function listCalls(
 
 const SIZES = {
   name: 'size_calls',
-  text: `SELECT id, octet_length(arguments) + coalesce(octet_length(proposed_arguments), 0)
-           + coalesce(octet_length(context), 0) + coalesce(octet_length(result), 0)
-           + coalesce(octet_length(state), 0) AS bytes
-         FROM calls WHERE id = ANY($1)`,
+  text: `SELECT id, ${PAYLOAD_BYTES} AS bytes FROM calls WHERE id = ANY($1)`,
 };
 
 /** Reads as many of these calls, in order, as fit in one page's memory: always at least one. */
@@ -74,7 +70,7 @@ export async function readWithinBudget(engine: Engine, tenantId: string, ids: st
   const bytesOf = new Map(sizes.map(({ id, bytes }) => [id, bytes]));
   let total = 0;
   const fitting = ids.filter((id) => {
-    const fits = total < PAGE_BYTES;
+    const fits = total < LIMITS.pageBytes;
     total += bytesOf.get(id) ?? 0;
     return fits;
   });

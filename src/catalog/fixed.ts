@@ -1,5 +1,7 @@
 // A tool's `fixed` arguments, which may draw on the call's context: {"customer": "{{context.customer}}"}.
+
 import { CallFailure } from '../contract/call-error.js';
+import { LIMITS } from '../contract/limits.js';
 import { invalidField } from '../contract/problem.js';
 import {
   getOwn,
@@ -27,11 +29,26 @@ export function checkFixed(fixed: JsonObject, maxBytes: number): void {
 
 /** A string that is one placeholder takes the context's value with its type; any other stays a string. */
 export function fillFixed(fixed: JsonObject, context: JsonObject): JsonObject {
+  let room = LIMITS.bodyBytes;
+  // A placeholder may stand many times, and each time it is a copy.
+  const take = (path: string): JsonValue => {
+    const value = lookUp(path, context);
+    room -= stringifyJson(value).length;
+    if (room >= 0) return value;
+    throw new CallFailure(
+      'validation',
+      "The tool's fixed arguments would take more than 4 MiB of the context.",
+      {
+        recoverable: false,
+        hint: 'The application must make the context smaller.',
+      },
+    );
+  };
   return mapStrings(fixed, '', (text) => {
     const [first] = text.matchAll(PLACEHOLDER);
-    if (first?.[0] === text) return lookUp(first[1] ?? '', context);
+    if (first?.[0] === text) return take(first[1] ?? '');
     return text.replace(PLACEHOLDER, (_placeholder, inside: string) => {
-      const value = lookUp(inside, context);
+      const value = take(inside);
       return typeof value === 'string' ? value : stringifyJson(value);
     });
   }) as JsonObject;

@@ -1,7 +1,7 @@
 import { notFound } from '../contract/problem.js';
 import type { Page, PageQuery } from '../contract/shapes.js';
 import type { Tool, ToolQuery } from '../contract/tools.js';
-import { rowsFor, toPage, versionCursor } from '../db/page.js';
+import { readHeavyPage, versionCursor } from '../db/page.js';
 import { selects } from '../policy/selector.js';
 import type { Caller } from '../tenants/caller.js';
 import { storedKey } from '../tenants/keys.js';
@@ -17,19 +17,22 @@ export async function listTools(catalog: Catalog, caller: Caller, query: ToolQue
     readableBy(catalog, caller),
   ]);
   const text = query.q?.toLowerCase();
-  const found: StoredTool[] = [];
-  for (const tool of tools.values()) {
-    if (tool.name <= (query.cursor ?? '') || !mayRead(tool) || !selects(selector, tool, toolsets)) continue;
-    if (text && !`${tool.name} ${tool.display_name ?? ''} ${tool.description}`.toLowerCase().includes(text))
-      continue;
-    if (found.push(tool) === rowsFor(query)) break;
-  }
-  return toPage(
-    found,
-    query,
-    (tool) => tool.name,
-    (tool) => showTool(catalog, tool),
-  );
+  const fetch = (cursor: string | undefined, take: number): StoredTool[] => {
+    const found: StoredTool[] = [];
+    for (const tool of tools.values()) {
+      if (tool.name <= (cursor ?? '') || !mayRead(tool) || !selects(selector, tool, toolsets)) continue;
+      if (text && !`${tool.name} ${tool.display_name ?? ''} ${tool.description}`.toLowerCase().includes(text))
+        continue;
+      if (found.push(tool) === take) break;
+    }
+    return found;
+  };
+  return readHeavyPage(query, {
+    fetch,
+    cursorOf: (tool) => tool.name,
+    bytesOf: (tool) => tool.size,
+    show: (tool) => showTool(catalog, tool),
+  });
 }
 
 export async function readTool(catalog: Catalog, caller: Caller, name: string): Promise<Tool> {
@@ -51,17 +54,17 @@ export async function listVersions(
   const mayRead = await readableBy(catalog, caller);
   if (!head || !mayRead(await catalog.version(head.tenant_id, name, head.version)))
     throw notFound('tool', name);
-  const rows = await prisma.toolVersion.findMany({
-    where: { ...where, version: { lt: versionCursor(query) } },
-    orderBy: { version: 'desc' },
-    take: rowsFor(query),
+  return readHeavyPage(query, {
+    fetch: (cursor, take) =>
+      prisma.toolVersion.findMany({
+        where: { ...where, version: { lt: versionCursor({ cursor }) } },
+        orderBy: { version: 'desc' },
+        take,
+      }),
+    cursorOf: (row) => String(row.version),
+    bytesOf: (row) => row.definition.length,
+    show: (row) => showTool(catalog, toolFromRow(row)),
   });
-  return toPage(
-    rows,
-    query,
-    (row) => String(row.version),
-    (row) => showTool(catalog, toolFromRow(row)),
-  );
 }
 
 /** A key or token that is held to some tools reads only those. */

@@ -6,6 +6,8 @@ export const LIMITS = {
   bodyBytes: 4 * MIB,
   resultBodyBytes: 11 * MIB,
   importBodyBytes: 32 * MIB,
+  /** Of a page or a claim, and of the calls that are admitted together. */
+  pageBytes: 32 * MIB,
   schemaBytes: MIB,
   metadataBytes: 8 * 1024,
   storedResultBytes: 10 * MIB,

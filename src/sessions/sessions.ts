@@ -7,11 +7,16 @@ import type { Database, Rows } from '../db/database.js';
 import { sha256 } from '../db/digest.js';
 import { groupCommit } from '../db/group-commit.js';
 import { newId } from '../db/ids.js';
-import { rowsFor, toPage } from '../db/page.js';
+import { readHeavyPage } from '../db/page.js';
 import { hasPassed, secondsFromNow, timeText } from '../db/time.js';
 import { JsonText, stringifyJson } from '../json/index.js';
 import { actingFor, type Caller, maySee, visibleTo } from '../tenants/caller.js';
-import { type LoadVocabulary, showRestrictions, storeRestrictions } from '../tenants/restrictions.js';
+import {
+  type LoadVocabulary,
+  restrictionBytes,
+  showRestrictions,
+  storeRestrictions,
+} from '../tenants/restrictions.js';
 
 const READ_SESSIONS = {
   name: 'read_sessions',
@@ -83,14 +88,19 @@ export class Sessions {
     return session;
   }
 
-  async list(caller: Caller, query: SessionQuery): Promise<Page<Spliced<Session>>> {
+  list(caller: Caller, query: SessionQuery): Promise<Page<Spliced<Session>>> {
     const { session_id, ...visible } = visibleTo(caller);
-    const rows = await this.db.prisma.session.findMany({
-      where: { ...visible, id: session_id, AND: { user_id: query.user_id, id: { lt: query.cursor } } },
-      orderBy: { id: 'desc' },
-      take: rowsFor(query),
+    return readHeavyPage(query, {
+      fetch: (cursor, take) =>
+        this.db.prisma.session.findMany({
+          where: { ...visible, id: session_id, AND: { user_id: query.user_id, id: { lt: cursor } } },
+          orderBy: { id: 'desc' },
+          take,
+        }),
+      cursorOf: (row) => row.id,
+      bytesOf: (row) => row.context.length + restrictionBytes(row),
+      show: showSession,
     });
-    return toPage(rows, query, (row) => row.id, showSession);
   }
 
   /** Removes the session, its state and its grants. Its calls stay, and keep what they were judged under. */

@@ -4,12 +4,12 @@ import type { Page, PageQuery } from '../contract/shapes.js';
 import type { Database, Rows, Transaction } from '../db/database.js';
 import { sha256 } from '../db/digest.js';
 import { newId, randomText } from '../db/ids.js';
-import { rowsFor, toPage } from '../db/page.js';
+import { readHeavyPage } from '../db/page.js';
 import { secondsFromNow, timeText } from '../db/time.js';
 import { fromColumn, toColumn } from '../json/index.js';
 import type { Layer } from '../policy/verdict.js';
 import { type Author, type ConfigChange, changeConfig } from './change-config.js';
-import { layerOf, type Restrictions, showRestrictions } from './restrictions.js';
+import { layerOf, type Restrictions, restrictionBytes, showRestrictions } from './restrictions.js';
 import type { Tenant } from './tenant.js';
 
 export const KEY_PREFIX = 'tbk_';
@@ -66,13 +66,18 @@ export async function insertKey(
   return { ...showKey(row), key };
 }
 
-export async function listKeys(db: Database, tenantId: string, query: PageQuery): Promise<Page<Key>> {
-  const rows = await db.prisma.apiKey.findMany({
-    where: { tenant_id: tenantId, revoked_at: null, id: { lt: query.cursor } },
-    orderBy: { id: 'desc' },
-    take: rowsFor(query),
+export function listKeys(db: Database, tenantId: string, query: PageQuery): Promise<Page<Key>> {
+  return readHeavyPage(query, {
+    fetch: (cursor, take) =>
+      db.prisma.apiKey.findMany({
+        where: { tenant_id: tenantId, revoked_at: null, id: { lt: cursor } },
+        orderBy: { id: 'desc' },
+        take,
+      }),
+    cursorOf: (row) => row.id,
+    bytesOf: (row) => restrictionBytes(row) + (row.user_ids?.length ?? 0),
+    show: showKey,
   });
-  return toPage(rows, query, (row) => row.id, showKey);
 }
 
 export async function readKey(db: Database, tenantId: string, id: string): Promise<Key> {

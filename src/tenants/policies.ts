@@ -2,7 +2,7 @@ import type { Policy, PolicyInput } from '../contract/policy.js';
 import type { Page, PageQuery } from '../contract/shapes.js';
 import type { Database, Rows, Transaction } from '../db/database.js';
 import { sha256 } from '../db/digest.js';
-import { rowsFor, toPage, versionCursor } from '../db/page.js';
+import { readHeavyPage, versionCursor } from '../db/page.js';
 import { canonicalJson, parseStored, stringifyJson } from '../json/index.js';
 import { DEFAULT_POLICY, normalizePolicy } from '../policy/policy.js';
 import { compileInTurns } from '../policy/rules.js';
@@ -40,17 +40,18 @@ export async function putPolicy(
   });
 }
 
-export async function listPolicyVersions(
-  db: Database,
-  tenantId: string,
-  query: PageQuery,
-): Promise<Page<Policy>> {
-  const rows = await db.prisma.policyVersion.findMany({
-    where: { tenant_id: tenantId, version: { lt: versionCursor(query) } },
-    orderBy: { version: 'desc' },
-    take: rowsFor(query),
+export function listPolicyVersions(db: Database, tenantId: string, query: PageQuery): Promise<Page<Policy>> {
+  return readHeavyPage(query, {
+    fetch: (cursor, take) =>
+      db.prisma.policyVersion.findMany({
+        where: { tenant_id: tenantId, version: { lt: versionCursor({ cursor }) } },
+        orderBy: { version: 'desc' },
+        take,
+      }),
+    cursorOf: (row) => String(row.version),
+    bytesOf: (row) => row.document.length,
+    show: (row) => showPolicy(row),
   });
-  return toPage(rows, query, (row) => String(row.version), showPolicy);
 }
 
 function latestVersion(tx: Transaction, tenantId: string): Promise<Rows.PolicyVersion | null> {

@@ -35,3 +35,7 @@ export function layerOf(source: Layer['source'], stored: Restrictions): Layer | 
   if (stored.tools === null && stored.rules === null) return null;
   return { source, tools: fromColumn<Selector>(stored.tools), rules: fromColumn<Rule[]>(stored.rules) };
 }
+
+export function restrictionBytes({ tools, rules }: Restrictions): number {
+  return (tools?.length ?? 0) + (rules?.length ?? 0);
+}

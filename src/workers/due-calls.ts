@@ -1,4 +1,4 @@
-import { type CallRow, columnsOf } from '../calls/call-row.js';
+import { asManyAsFit, type CallRow, columnsOf } from '../calls/call-row.js';
 import type { Engine } from '../calls/engine.js';
 import type { CallStatus } from '../contract/calls.js';
 
@@ -7,11 +7,14 @@ const MAX_ROUNDS = 50;
 
 const FIND_DUE = {
   name: 'find_due_calls',
-  text: `
+  text: asManyAsFit(
+    `
     SELECT due.* FROM unnest($1::text[]) AS wanted(status), LATERAL (
       SELECT ${columnsOf('calls')} FROM calls
       WHERE status = wanted.status AND due_at <= statement_timestamp() ORDER BY due_at LIMIT ${CALLS_PER_ROUND}
     ) due`,
+    'due_at',
+  ),
 };
 
 /** Deals with every call in one of these statuses whose time has come. */

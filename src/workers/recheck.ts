@@ -1,4 +1,4 @@
-import { type CallRow, columnsOf } from '../calls/call-row.js';
+import { asManyAsFit, type CallRow, columnsOf } from '../calls/call-row.js';
 import { deny } from '../calls/cancel.js';
 import type { Engine } from '../calls/engine.js';
 import { denialNow } from '../calls/gate/recheck.js';
@@ -11,11 +11,14 @@ const CALLS_PER_ROUND = 200;
 // Only narrows the search: `denialNow` has the last word.
 const FIND_STOPPED = {
   name: 'find_stopped_calls',
-  text: `
+  text: asManyAsFit(
+    `
     SELECT ${columnsOf('calls')} FROM calls
     WHERE tenant_id = $1 AND (status, id) > ($2, $3) AND status <= $2 AND NOT sent
       AND ($4 OR key_id = ANY($5::text[]) OR (tool_version > 0 AND tool NOT IN (SELECT unnest($6::text[]))))
     ORDER BY status, id LIMIT ${CALLS_PER_ROUND}`,
+    'id',
+  ),
 };
 
 /**
@@ -58,7 +61,7 @@ async function denyStoppedCalls(engine: Engine, tenant: Tenant): Promise<void> {
       const values: unknown[] = [tenant.id, status, after, tenant.suspended, revoked, runnable];
       const calls = await engine.db.run<CallRow>(FIND_STOPPED, values);
       await allOrFirstFault(calls.map(denyIfStopped));
-      after = calls[CALLS_PER_ROUND - 1]?.id;
+      after = calls.at(-1)?.id;
     }
   }
 }

@@ -1,6 +1,7 @@
 // The one gate. Every call is made here, whether by REST, a batch, MCP or another call.
 
 import type { CallError } from '../../contract/calls.js';
+import { LIMITS } from '../../contract/limits.js';
 import { Problem } from '../../contract/problem.js';
 import type { StatementRunner } from '../../db/database.js';
 import { Turn } from '../../db/turn.js';
@@ -9,6 +10,7 @@ import type { CallRow } from '../call-row.js';
 import type { Engine, Slot } from '../engine.js';
 import { findCalls } from '../read.js';
 import { type AdmittedCall, insertCalls, type NewBatch, type Ticket } from '../transitions/admit.js';
+import { textSize } from '../transitions/transition.js';
 import { type Frozen, freeze, type Lineage, type Proposal } from './freeze.js';
 import { denied } from './placement.js';
 import type { Standing } from './standing.js';
@@ -75,12 +77,15 @@ async function tryToAdmit(
   const lineage = { batch_id: batch?.id, ...admission.lineage };
   const frozen: Frozen[] = [];
   const turn = new Turn();
+  let size = 0;
   for (const [index, proposal] of admission.proposals.entries()) {
     // One call's rules are bounded, but a batch has many calls.
     if (turn.isOver) await turn.next();
     const one = await freeze(engine, standing, proposal, lineage, admission.refusalOf?.(index));
     if (batch || lineage.step !== undefined) one.call.position = index;
     frozen.push(one);
+    size += textSize(one.call);
+    if (size > LIMITS.pageBytes) throw tooLarge(admission.proposals.length);
   }
   const calls = frozen.map(({ call }) => call);
   const ticket: Ticket = {
@@ -106,6 +111,14 @@ async function tryToAdmit(
     written?.();
     for (const slot of slots.values()) slot.release();
   }
+}
+
+function tooLarge(calls: number): Problem {
+  return new Problem(
+    'too_large',
+    `These ${calls} calls come to more than 32 MiB, since each keeps its own copy of the context, the rules and ` +
+      'the default and fixed arguments. Make those smaller, or send fewer calls at once.',
+  );
 }
 
 /** Lets queued calls skip the backlog. Those under a hard limit never do: only a top-up counts exactly. */
