@@ -1,8 +1,10 @@
 // What is kept of whatever comes back, from a worker or from an answer.
+
 import type { CallError } from '../contract/calls.js';
 import { LIMITS } from '../contract/limits.js';
 import { describeFields } from '../contract/problem.js';
 import { scrubJson } from '../credentials/scrub.js';
+import { scrubLongJson } from '../credentials/scrub-long.js';
 import { fromColumn, type JsonObject, JsonText, parseStored, stringifyJson } from '../json/index.js';
 import { compileSchema } from '../schema/index.js';
 import type { CallRow } from './call-row.js';
@@ -37,7 +39,7 @@ export async function resultColumns(
   call: CallRow,
   { value, warnings = [], outputSchema, secrets }: Returned,
 ): Promise<{ result: string; warnings: string | null }> {
-  let result = scrubbed(value, secrets);
+  let result = await scrubLongJson(stringifyJson(value), secrets);
   const all = [
     ...(fromColumn<string[]>(call.warnings) ?? []),
     ...parseStored<string[]>(scrubbed(warnings, secrets)),

@@ -2,7 +2,7 @@ import { invalidFields } from '../../contract/problem.js';
 import type { CallConfig } from '../../contract/tool-configs/call.js';
 import type { Platform } from '../../tenants/platform.js';
 import { previewRequest, resolveSchemas, sendRequest, unfitArguments } from '../http/http-tool.js';
-import { resultOf } from '../http/reply.js';
+import { resultOfLong } from '../http/long-reply.js';
 import { MASK } from '../http/secret-references.js';
 import type { ToolType } from '../tool-type.js';
 import { checkCallConfig } from './check-config.js';
@@ -35,7 +35,7 @@ export function createCallType(platform: Platform): ToolType<CallConfig> {
         platform,
         step,
         (secret) => buildRequest(step.call, secret),
-        (response) => resultOf(response, step.secrets.revealed),
+        (response) => resultOfLong(response, step.secrets.revealed),
       ),
   };
 }

@@ -62,7 +62,7 @@ export async function sendRequest(
   platform: Platform,
   step: Step<Target>,
   build: Build,
-  accept: (response: OutboundResponse) => Outcome,
+  accept: (response: OutboundResponse) => Outcome | Promise<Outcome>,
 ): Promise<Outcome> {
   const { call, tenant, secrets } = step;
   const { url, headers = {}, auth } = call.config;

@@ -7,6 +7,8 @@ import { JsonSyntaxError, type JsonValue, parseJson } from '../../json/index.js'
 import type { Result } from '../tool-type.js';
 import { isJsonType, isTextType } from './media-types.js';
 
+export type Reply = Pick<OutboundResponse, 'status' | 'headers' | 'body' | 'truncated'>;
+
 /** As much as fits in a stored result once it is base64, with room for the content type. */
 const MAX_BINARY_BYTES = (LIMITS.storedResultBytes / 4) * 3 - 16 * 1024;
 
@@ -14,7 +16,7 @@ const MAX_BINARY_BYTES = (LIMITS.storedResultBytes / 4) * 3 - 16 * 1024;
  * JSON is a value, text is a string, and anything else is `{content_type, base64}`. It scrubs only what the
  * engine could not afterwards: bytes before they are encoded, and a secret that a cut has split.
  */
-export function resultOf(response: OutboundResponse, secrets: ReadonlySet<string>): Result {
+export function resultOf(response: Reply, secrets: ReadonlySet<string>): Result {
   const { status, body, headers, truncated } = response;
   const contentType = headers['content-type'];
   if (status === 303 && headers.location) return result({ location: headers.location });
@@ -47,7 +49,7 @@ export function textOf({ body, headers }: Pick<OutboundResponse, 'body' | 'heade
   }
 }
 
-function binaryResult({ body, headers, truncated }: OutboundResponse, secrets: ReadonlySet<string>): Result {
+function binaryResult({ body, headers, truncated }: Reply, secrets: ReadonlySet<string>): Result {
   const bytes = scrubBytes(body, secrets, truncated);
   const value = {
     content_type: headers['content-type'] ?? 'application/octet-stream',

@@ -12,7 +12,7 @@ import {
   sendRequest,
   unfitArguments,
 } from '../http/http-tool.js';
-import { resultOf } from '../http/reply.js';
+import { resultOfLong } from '../http/long-reply.js';
 import { MASK } from '../http/secret-references.js';
 import { webhookHeaders } from '../http/signing.js';
 import { maskSigningSecret, openSigningSecret, sealSigningSecret } from '../http/signing-secret.js';
@@ -54,7 +54,7 @@ export function createWebhookType(platform: Platform): ToolType<WebhookConfig> {
         (response) =>
           step.call.config.mode === 'async'
             ? { kind: 'wait', answerer: 'callback' }
-            : resultOf(response, step.secrets.revealed),
+            : resultOfLong(response, step.secrets.revealed),
       ),
   };
 }
