@@ -1,0 +1,133 @@
+import type { EventLog } from '../audit/event-log.js';
+import { SYSTEM } from '../audit/record.js';
+import type { Notification, NotificationInput, NotificationKind } from '../contract/notifications.js';
+import { invalidField, notFound, Problem } from '../contract/problem.js';
+import type { Page, PageQuery } from '../contract/shapes.js';
+import type { Database, Rows } from '../db/database.js';
+import { rowsFor, toPage } from '../db/page.js';
+import type { Vault } from '../db/vault.js';
+import { canonicalJson } from '../json/index.js';
+import { type Author, changeConfig, checkIfMatch, type Stored } from '../tenants/change-config.js';
+import type { Platform } from '../tenants/platform.js';
+import { MASK, referencedSecret } from '../tool-types/http/secret-references.js';
+import { maskSigningSecret, sealSigningSecret } from '../tool-types/http/signing-secret.js';
+import { checkNotification } from './check.js';
+import type { Mailer } from './mailer.js';
+
+const NOTIFICATIONS_PER_TENANT = 50;
+
+export interface NotificationParts {
+  platform: Platform;
+  eventLog: EventLog;
+  /** Absent without SMTP_URL. */
+  mailer: Mailer | undefined;
+}
+
+export async function putNotification(
+  { platform: { db, vault }, eventLog, mailer }: NotificationParts,
+  author: Author,
+  { name, input, ifMatch }: { name: string; input: NotificationInput; ifMatch?: string },
+): Promise<Stored<Notification>> {
+  const { kind, events, enabled, to = [] } = checkNotification(input);
+  if (kind === 'email' && !mailer) {
+    throw invalidField('/kind', 'This server cannot send email. Its operator must set SMTP_URL.');
+  }
+  const tenant_id = author.tenant.id;
+  const where = { tenant_id_name: { tenant_id, name } };
+  const head = await eventLog.head(tenant_id);
+  return changeConfig(db, author, async ({ tx, record }) => {
+    const stored = await tx.notification.findUnique({ where });
+    checkIfMatch(ifMatch, stored?.version);
+    if (!stored && (await tx.notification.count({ where: { tenant_id } })) >= NOTIFICATIONS_PER_TENANT) {
+      throw new Problem('conflict', `A tenant can have ${NOTIFICATIONS_PER_TENANT} notifications. Delete one first.`);
+    }
+    const address = sealAddress(vault, tenant_id, input, stored?.kind === kind ? stored : null);
+    const wanted = { kind, events, enabled, recipients: to, ...address };
+    if (stored && contentOf(stored) === contentOf(wanted)) return { resource: show(stored), created: false };
+    const row = { ...wanted, disabled_reason: null, version: (stored?.version ?? 0) + 1, updated_at: new Date() };
+    record({ type: `notification.${stored ? 'updated' : 'created'}`, id: name, data: { version: row.version } });
+    // What happened before it was made, or while it was off, is not sent.
+    const position = head.sequence;
+    const saved = await tx.notification.upsert({
+      where,
+      create: { tenant_id, name, ...row, position },
+      update: stored?.enabled ? row : { ...row, position },
+    });
+    return { resource: show(saved), created: !stored };
+  });
+}
+
+export async function readNotification(db: Database, tenantId: string, name: string): Promise<Notification> {
+  const row = await db.prisma.notification.findFirst({ where: { tenant_id: tenantId, name } });
+  if (!row) throw notFound('notification', name);
+  return show(row);
+}
+
+export async function listNotifications(db: Database, tenantId: string, query: PageQuery): Promise<Page<Notification>> {
+  const rows = await db.prisma.notification.findMany({
+    where: { tenant_id: tenantId, name: { gt: query.cursor } },
+    orderBy: { name: 'asc' },
+    take: rowsFor(query),
+  });
+  return toPage(rows, query, ({ name }) => name, show);
+}
+
+export function deleteNotification(db: Database, author: Author, name: string): Promise<void> {
+  return changeConfig(db, author, async ({ tx, record }) => {
+    const { count } = await tx.notification.deleteMany({ where: { tenant_id: author.tenant.id, name } });
+    if (count === 0) throw notFound('notification', name);
+    record({ type: 'notification.deleted', id: name });
+  });
+}
+
+/** An admin may have changed it since it was read, and that version is left alone. */
+export function disableNotification(db: Database, { tenant_id, name, version }: Rows.Notification, reason: string): Promise<void> {
+  return changeConfig(db, { tenant: { id: tenant_id }, subject: SYSTEM }, async ({ tx, record }) => {
+    const { count } = await tx.notification.updateMany({
+      where: { tenant_id, name, version },
+      data: { enabled: false, disabled_reason: reason, version: version + 1, updated_at: new Date() },
+    });
+    if (count > 0) record({ type: 'notification.updated', id: name, data: { version: version + 1, enabled: false } });
+  });
+}
+
+function sealAddress(
+  vault: Vault,
+  tenantId: string,
+  { kind, url, secret }: NotificationInput,
+  stored: Rows.Notification | null,
+): Pick<Rows.Notification, 'url' | 'secret'> {
+  if (url === undefined) return { url: null, secret: null };
+  if (kind === 'webhook') {
+    const previous = stored?.url ? { url: stored.url, secret: stored.secret ?? undefined } : undefined;
+    const sealed = sealSigningSecret({ url, secret }, { vault, tenantId, previous, pointer: '/secret' });
+    return { url, secret: sealed ?? null };
+  }
+  // Whoever has a Slack URL can post with it.
+  if (referencedSecret(url)) return { url, secret: null };
+  const kept = stored?.url && !referencedSecret(stored.url) ? stored.url : undefined;
+  if (kept && (url === MASK || vault.decrypt(tenantId, kept) === url)) return { url: kept, secret: null };
+  if (url === MASK) throw invalidField('/url', `"${MASK}" keeps a stored URL, and there is none. Send the URL itself.`);
+  return { url: vault.encrypt(tenantId, url), secret: null };
+}
+
+type Content = Pick<Rows.Notification, 'kind' | 'events' | 'enabled' | 'recipients' | 'url' | 'secret'>;
+
+function contentOf({ kind, events, enabled, recipients, url, secret }: Content): string {
+  return canonicalJson([kind, events, enabled, recipients, url, secret]);
+}
+
+function show(row: Rows.Notification): Notification {
+  return {
+    name: row.name,
+    kind: row.kind as NotificationKind,
+    events: row.events,
+    ...(row.url && { url: row.kind === 'slack' ? maskSigningSecret(row.url) : row.url }),
+    ...(row.secret && { secret: maskSigningSecret(row.secret) }),
+    ...(row.kind === 'email' && { to: row.recipients }),
+    enabled: row.enabled,
+    ...(row.disabled_reason && { disabled_reason: row.disabled_reason }),
+    version: row.version,
+    updated_at: row.updated_at.toISOString(),
+  };
+}
