@@ -12,7 +12,7 @@ const SHARED_GAUGES = {
   queue_depth: ['Calls that are due and wait for a slot.', `SELECT count(*) FROM calls WHERE status = 'queued' AND due_at IS NOT NULL AND (dispatched_at IS NOT NULL OR due_at <= now())`],
   queue_oldest_wait_seconds: [
     'How long the oldest of them has waited.',
-    `SELECT date_part('epoch', now() - min(coalesce(dispatched_at, due_at))) FROM calls WHERE status = 'queued' AND due_at IS NOT NULL`,
+    `SELECT date_part('epoch', now() - min(least(dispatched_at, due_at))) FROM calls WHERE status = 'queued' AND due_at IS NOT NULL`,
   ],
   approvals_pending: ['Calls that wait for a decision.', `SELECT count(*) FROM calls WHERE approval_status = 'pending'`],
   sealing_lag_seconds: [
@@ -31,7 +31,7 @@ const READ_GAUGES = {
   text: `SELECT ${Object.entries(SHARED_GAUGES).map(([name, [, query]]) => `greatest((${query}), 0)::float8 AS ${name}`)}`,
 };
 
-export interface Slots {
+interface Slots {
   slots: number;
   freeSlots: number;
 }

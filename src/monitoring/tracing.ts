@@ -55,7 +55,7 @@ export class Tracing {
       end(outcome) {
         span.setAttribute('toolbooth.outcome', outcome.kind);
         if (outcome.kind === 'failure') {
-          span.setAttribute('error.type', outcome.error.category).setStatus({ code: SpanStatusCode.ERROR });
+          span.setAttribute('error.type', outcome.error.type).setStatus({ code: SpanStatusCode.ERROR });
         }
         span.end();
       },

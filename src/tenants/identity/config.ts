@@ -2,14 +2,9 @@
 import type { Identity, IdentityInput } from '../../contract/identity.js';
 import { ROLES, type Role } from '../../contract/keys.js';
 import { Problem } from '../../contract/problem.js';
+import type { Person } from '../sign-ins.js';
 
 export type IdentityConfig = Omit<Identity, 'redirect_uri' | 'version' | 'updated_at'>;
-
-export interface Holder {
-  subject: string;
-  role: Role;
-  groups: string[];
-}
 
 type Claims = Record<string, unknown>;
 
@@ -20,7 +15,7 @@ export function withDefaults({ redirect_uri, version, updated_at, ...given }: Id
   return { subject_claim: 'sub', groups_claim: 'groups', role_claim: 'role', prefixed: false, ...given };
 }
 
-export function holderOf(config: IdentityConfig, claims: Claims): Holder {
+export function holderOf(config: IdentityConfig, claims: Claims): Person {
   for (const [name, value] of Object.entries(config.required_claims ?? {})) {
     if (!valuesOf(claims, name).includes(value)) {
       throw new Problem('unauthenticated', `The token's claim "${name}" lacks the value this tenant requires.`);

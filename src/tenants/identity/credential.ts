@@ -1,27 +1,17 @@
-// What a provider's token, or a sign-in through it, proves.
+// What a provider's token proves.
 import { decodeJwt, type JWTPayload } from 'jose';
 import { LRUCache } from 'lru-cache';
 import { Problem } from '../../contract/problem.js';
-import type { Database } from '../../db/database.js';
-import type { Credential } from '../caller.js';
+import type { Credential } from '../authenticate.js';
+import { KEY_PREFIX } from '../keys.js';
 import type { Platform } from '../platform.js';
 import type { Tenant } from '../tenant.js';
 import { type TenantFinder, tenantFinder } from './audiences.js';
-import { type Holder, holderOf } from './config.js';
+import { holderOf } from './config.js';
 import { Provider } from './provider.js';
 import { findIdentity } from './store.js';
 
 const BEARER = /^(?:(ten_[0-9a-z]{26}):)?([\w-]+\.[\w-]+\.[\w-]*)$/;
-const WITHOUT_KEY = { keyId: null, userIds: null, token: null };
-
-/** Who signed in, and under which version of the identity. */
-export interface SignedIn extends Holder {
-  version: number;
-}
-
-export function isProviderToken(bearer: string): boolean {
-  return BEARER.test(bearer);
-}
 
 export class Identities {
   /** By tenant, because what a tenant may reach is its own. They outlive its other changes of configuration. */
@@ -41,7 +31,8 @@ export class Identities {
 
   /** Unverified claims only choose a tenant. Every address that is fetched comes from that tenant's identity. */
   async credentialOf(bearer: string): Promise<Credential> {
-    const [, prefix, token = ''] = BEARER.exec(bearer) ?? [];
+    const [, prefix, token] = BEARER.exec(bearer) ?? [];
+    if (token === undefined) throw new Problem('unauthenticated', `This is neither a key, which starts with ${KEY_PREFIX}, nor a token.`);
     const { iss, aud } = unverifiedClaims(token);
     const audiences = [aud].flat().filter((each) => typeof each === 'string');
     const tenantId = prefix ?? (typeof iss === 'string' ? await this.findTenant(iss, audiences) : undefined);
@@ -52,21 +43,10 @@ export class Identities {
         const identity = await findIdentity(this.platform.db, tenant);
         if (!identity || identity.issuer !== iss || (identity.prefixed && !prefix)) throw notAccepted();
         const claims = await this.providerOf(tenant, identity.issuer).verify(token, identity.audience);
-        return { ...holderOf(identity, claims), ...WITHOUT_KEY };
+        return { ...holderOf(identity, claims), keyId: null, userIds: null, token: null };
       },
     };
   }
-}
-
-/** A sign-in ends with any change of the identity, since its claims may then mean something else. */
-export function signedInCredential(db: Database, tenantId: string, { version, ...holder }: SignedIn): Credential {
-  return {
-    tenantId,
-    holderIn: async (tenant) => {
-      if ((await findIdentity(db, tenant))?.version === version) return { ...holder, ...WITHOUT_KEY };
-      throw new Problem('unauthenticated', "The tenant's identity provider has changed. Sign in again.");
-    },
-  };
 }
 
 function unverifiedClaims(token: string): JWTPayload {

@@ -5,15 +5,15 @@ import { Problem } from '../../contract/problem.js';
 import { sameSecret } from '../../db/digest.js';
 import { randomText } from '../../db/ids.js';
 import type { Platform } from '../platform.js';
+import type { SignIn } from '../sign-ins.js';
 import type { Tenant } from '../tenant.js';
 import type { TenantCache } from '../tenant-cache.js';
 import { holderOf } from './config.js';
-import type { Identities, SignedIn } from './credential.js';
+import type { Identities } from './credential.js';
 import type { Provider } from './provider.js';
 import { findIdentity, type StoredIdentity } from './store.js';
 
-export const CALLBACK_PATH = '/v1/identity/callback';
-export const CONSOLE_PATH = '/console/';
+export const CALLBACK_PATH = '/console/sso/callback';
 export const SIGN_IN_SECONDS = 600;
 const PURPOSE = 'sign-in';
 
@@ -30,7 +30,7 @@ interface Attempt {
   state: string;
   nonce: string;
   verifier: string;
-  returnTo: string;
+  next: string;
   expiresAt: number;
 }
 
@@ -43,7 +43,7 @@ interface Client {
 
 /** Each tenant has its own, so that one tenant's provider cannot have another's code sent to it. */
 export function redirectUri({ publicUrl }: Platform, tenantId: string): string {
-  return `${publicUrl}${CALLBACK_PATH}?tenant=${tenantId}`;
+  return `${publicUrl}${CALLBACK_PATH}/${tenantId}`;
 }
 
 export async function beginSignIn(parts: SignInParts, query: SignInQuery): Promise<{ url: URL; attempt: string }> {
@@ -57,7 +57,7 @@ export async function beginSignIn(parts: SignInParts, query: SignInQuery): Promi
     state: randomText(32),
     nonce: randomText(32),
     verifier: randomText(64),
-    returnTo: query.return_to?.match(/^\/(?![/\\])[!-~]*$/)?.[0] ?? CONSOLE_PATH,
+    next: query.next?.match(/^\/console([/?#][!-~]*)?$/)?.[0] ?? '/console',
     expiresAt: Date.now() + SIGN_IN_SECONDS * 1000,
   };
   const url = provider.endpoint(await provider.metadata(), 'authorization_endpoint');
@@ -80,18 +80,18 @@ export async function finishSignIn(
   parts: SignInParts,
   cookie: string | undefined,
   answer: { tenant?: string; state?: string; code?: string; iss?: string },
-): Promise<{ tenantId: string; identity: SignedIn; returnTo: string }> {
+): Promise<SignIn & { next: string }> {
   const [text = '', signature = ''] = cookie?.split('.') ?? [];
   const attempt: Attempt | undefined = parts.platform.vault.verify(PURPOSE, text, signature)
     ? JSON.parse(Buffer.from(text, 'base64url').toString())
     : undefined;
   if (!attempt || attempt.expiresAt < Date.now() || !sameSecret(answer.state ?? '', attempt.state)) {
-    throw new Problem('conflict', 'This browser has no such sign-in under way.');
+    throw new Problem('conflict', 'The sign-in has expired, or was begun in another browser. Try again.');
   }
   const client = await clientOf(parts, attempt.tenantId);
   const { tenant, identity, clientId, provider } = client;
   const isFromProvider = answer.tenant === tenant.id && (answer.iss ?? identity.issuer) === identity.issuer;
-  if (!answer.code || !isFromProvider) throw new Problem('unauthenticated', 'The provider gave no code.');
+  if (!answer.code || !isFromProvider) throw new Problem('unauthenticated', 'The identity provider refused the sign-in.');
 
   const { id_token, access_token } = await redeem(parts, client, answer.code, attempt.verifier);
   const claims = await provider.verify(String(id_token), clientId);
@@ -100,13 +100,13 @@ export async function finishSignIn(
   }
   const details = typeof access_token === 'string' ? await userInfo(provider, access_token) : {};
   const holder = holderOf(identity, { ...(details.sub === claims.sub && details), ...claims });
-  return { tenantId: tenant.id, identity: { ...holder, version: identity.version }, returnTo: attempt.returnTo };
+  return { tenantId: tenant.id, holder, next: attempt.next };
 }
 
 async function clientOf({ platform, tenants, identities }: SignInParts, tenantId?: string): Promise<Client> {
   const tenant = tenantId === undefined ? undefined : await tenants.current(tenantId);
   const identity = tenant && !tenant.suspended ? await findIdentity(platform.db, tenant) : null;
-  if (!tenant || !identity?.client_id) throw new Problem('not_found', 'No such tenant offers sign-in.');
+  if (!tenant || !identity?.client_id) throw new Problem('not_found', 'No tenant of that name has company sign-in. Check the name, or use a key.');
   const provider = identities.providerOf(tenant, identity.issuer);
   return { tenant, identity, clientId: identity.client_id, provider };
 }

@@ -3,6 +3,7 @@ import { invalidField, Problem } from '../../contract/problem.js';
 import type { Database, Rows } from '../../db/database.js';
 import { canonicalJson, parseStored } from '../../json/index.js';
 import { type Author, changeConfig, checkIfMatch } from '../change-config.js';
+import { signOutPeople } from '../sign-ins.js';
 import type { Tenant } from '../tenant.js';
 import { reserveAudience } from './audiences.js';
 import { type IdentityConfig, withDefaults } from './config.js';
@@ -45,6 +46,7 @@ export function putIdentity(db: Database, author: Author, write: IdentityWrite):
     if (stored?.config === canonicalJson(config)) return fromRow(stored, config);
     if (!config.prefixed) await reserveAudience(tx, author.tenant.id, config);
     const row = { config: canonicalJson(config), version: (stored?.version ?? 0) + 1, updated_at: new Date() };
+    await signOutPeople(tx, author.tenant.id);
     record({
       type: previous ? 'identity.updated' : 'identity.created',
       id: 'identity',
@@ -58,6 +60,7 @@ export function deleteIdentity(db: Database, author: Author): Promise<void> {
   return changeConfig(db, author, async ({ tx, record }) => {
     const where = { tenant_id: author.tenant.id, config: { not: null } };
     if ((await tx.identity.updateMany({ where, data: { config: null } })).count === 0) throw noIdentity();
+    await signOutPeople(tx, author.tenant.id);
     record({ type: 'identity.deleted', id: 'identity' });
   });
 }
