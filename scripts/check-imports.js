@@ -8,7 +8,7 @@ const LAYERS = [
   ['cli'],
   ['routes'],
   ['workers'],
-  ['approvals'],
+  ['approvals', 'notifications', 'monitoring'],
   ['calls'],
   ['catalog'],
   ['tool-types'],

@@ -36,6 +36,7 @@ export function claimsTopic(tenantId: string, subject: string): string {
 /** Wakes those who wait, refills the window, and ties up a final call's loose ends. It never throws. */
 export async function announce(engine: Engine, call: MovedCall): Promise<void> {
   const { wakeups } = engine;
+  if (isFinal(call.status)) engine.onCallEnded?.(call);
   if (call.backlog && call.status !== 'running') engine.dispatcher.topUp(call.tenant_id);
   if (call.answerer === 'caller' || call.answerer === 'runner') {
     const offered =

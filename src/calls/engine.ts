@@ -4,6 +4,7 @@ import { groupCommit } from '../db/group-commit.js';
 import { Sessions } from '../sessions/sessions.js';
 import type { Platform } from '../tenants/platform.js';
 import type { TenantCache } from '../tenants/tenant-cache.js';
+import type { Outcome } from '../tool-types/tool-type.js';
 import type { CallRow } from './call-row.js';
 import { Dispatcher } from './dispatch/dispatcher.js';
 import type { CallQueue } from './dispatch/queue.js';
@@ -20,6 +21,12 @@ export interface Slot {
   /** Runs a call that is already `running`, and frees the slot afterwards. */
   run(call: CallRow): void;
   release(): void;
+}
+
+/** The span of one step of a call. */
+export interface AttemptSpan {
+  traceparent: string;
+  end(outcome: Outcome): void;
 }
 
 /** What the functions of `calls` and of the layers above it depend on. Each process has one. */
@@ -40,6 +47,10 @@ export interface Engine {
   runners: RunnerPresence;
   /** Holds a free slot of this process for an eager start. Absent where calls always go through the queue. */
   holdSlot?(): Slot | undefined;
+  /** Hears of each call that this process brings to a final status. */
+  onCallEnded?(call: CallRow): void;
+  /** Absent unless tracing is on. */
+  traceAttempt?(call: CallRow): AttemptSpan;
 }
 
 export interface EngineParts {

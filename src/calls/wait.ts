@@ -33,6 +33,7 @@ export async function waitUntil<Value>(engine: Engine, watch: Watch<Value>): Pro
     wake();
   };
   const leave = engine.quotas.openWait(watch.tenantId);
+  engine.wakeups.openWaits++;
   const unsubscribe = engine.wakeups.subscribe(watch.topic, (call) => {
     news = { call };
     wake();
@@ -52,6 +53,7 @@ export async function waitUntil<Value>(engine: Engine, watch: Watch<Value>): Pro
   } finally {
     clearTimeout(timer);
     unsubscribe();
+    engine.wakeups.openWaits--;
     leave();
   }
 }

@@ -20,6 +20,8 @@ const PEER_SILENCE_MS = 3 * POLL_MS;
  * A notification can be lost, so every listener is also woken every few seconds.
  */
 export class Wakeups {
+  /** How many long polls wait in this process. */
+  openWaits = 0;
   private readonly listeners = new Map<string, Set<Listener>>();
   private readonly processName = randomText(12);
   private readonly send: (topic: string) => Promise<unknown>;

@@ -90,6 +90,6 @@ export type Identity = Static<typeof Identity>;
 
 export const SignInQuery = closed({
   tenant: label({ description: "The tenant's name or id." }),
-  next: Type.Optional(label({ maxLength: 1024, description: 'The console\'s page to go on to.' })),
+  next: Type.Optional(label({ maxLength: 1024, description: "The console's page to go on to." })),
 });
 export type SignInQuery = Static<typeof SignInQuery>;

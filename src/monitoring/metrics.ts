@@ -9,12 +9,18 @@ const HUMAN_SECONDS = [5, 15, 60, 300, 900, 3600, 4 * 3600, 86_400];
 
 /** What the database says of the whole installation: each gauge's help, and its query over a partial index. */
 const SHARED_GAUGES = {
-  queue_depth: ['Calls that are due and wait for a slot.', `SELECT count(*) FROM calls WHERE status = 'queued' AND due_at IS NOT NULL AND (dispatched_at IS NOT NULL OR due_at <= now())`],
+  queue_depth: [
+    'Calls that are due and wait for a slot.',
+    `SELECT count(*) FROM calls WHERE status = 'queued' AND due_at IS NOT NULL AND (dispatched_at IS NOT NULL OR due_at <= now())`,
+  ],
   queue_oldest_wait_seconds: [
     'How long the oldest of them has waited.',
     `SELECT date_part('epoch', now() - min(least(dispatched_at, due_at))) FROM calls WHERE status = 'queued' AND due_at IS NOT NULL`,
   ],
-  approvals_pending: ['Calls that wait for a decision.', `SELECT count(*) FROM calls WHERE approval_status = 'pending'`],
+  approvals_pending: [
+    'Calls that wait for a decision.',
+    `SELECT count(*) FROM calls WHERE approval_status = 'pending'`,
+  ],
   sealing_lag_seconds: [
     'The age of the oldest event that is not sealed.',
     `SELECT date_part('epoch', now() - at) FROM unsealed_events ORDER BY id LIMIT 1`,
@@ -44,14 +50,29 @@ export class Metrics {
     ...this.describe('calls_total', 'Calls that this process brought to a final status.'),
     labelNames: ['status', 'type'],
   });
-  private readonly durations = this.histogram('call_duration_seconds', 'From the start of a call to its end.', ['type']);
-  private readonly decisions = this.histogram('time_to_decision_seconds', 'From a hold to its approval or rejection.', [], HUMAN_SECONDS);
-  private readonly requests = this.histogram('http_request_duration_seconds', 'Long polls and streams included.', ['route', 'status']);
+  private readonly durations = this.histogram(
+    'call_duration_seconds',
+    'From the start of a call to its end.',
+    ['type'],
+  );
+  private readonly decisions = this.histogram(
+    'time_to_decision_seconds',
+    'From a hold to its approval or rejection.',
+    [],
+    HUMAN_SECONDS,
+  );
+  private readonly requests = this.histogram(
+    'http_request_duration_seconds',
+    'Long polls and streams included.',
+    ['route', 'status'],
+  );
 
   constructor(private readonly engine: Engine) {
     collectDefaultMetrics({ register: this.registry });
     this.gauge('slots', "This process's worker slots.", () => this.worker?.slots ?? 0);
-    this.gauge('slots_busy', 'Those that hold a call.', () => (this.worker ? this.worker.slots - this.worker.freeSlots : 0));
+    this.gauge('slots_busy', 'Those that hold a call.', () =>
+      this.worker ? this.worker.slots - this.worker.freeSlots : 0,
+    );
     this.gauge('open_waits', 'Long polls that this process holds open.', () => engine.wakeups.openWaits);
   }
 
@@ -63,7 +84,8 @@ export class Metrics {
     const { status, created_at, started_at, decided_at, finished_at, approval_status } = call;
     const count = ({ type }: { type: string }): void => {
       this.calls.inc({ status, type });
-      if (started_at && finished_at && !call.cached) this.durations.observe({ type }, between(started_at, finished_at));
+      if (started_at && finished_at && !call.cached)
+        this.durations.observe({ type }, between(started_at, finished_at));
     };
     if (call.tool_version === null) count({ type: 'unknown' });
     else toolOf(this.engine, call).then(count, () => count({ type: 'unknown' }));
@@ -80,13 +102,19 @@ export class Metrics {
   async render(): Promise<string> {
     const [shared] = await this.engine.db.run<Record<string, number>>(READ_GAUGES).catch(() => []);
     const scraped = new Registry();
-    const set = (name: string, help: string, value: number): void => new Gauge(this.describe(name, help, scraped)).set(value);
+    const set = (name: string, help: string, value: number): void =>
+      new Gauge(this.describe(name, help, scraped)).set(value);
     set('database_up', 'Whether Postgres answered this scrape.', shared ? 1 : 0);
-    for (const [name, [help]] of Object.entries(SHARED_GAUGES)) if (shared) set(name, help, shared[name] ?? 0);
+    for (const [name, [help]] of Object.entries(SHARED_GAUGES))
+      if (shared) set(name, help, shared[name] ?? 0);
     return Registry.merge([scraped, this.registry]).metrics();
   }
 
-  private describe(name: string, help: string, registry = this.registry): { name: string; help: string; registers: Registry[] } {
+  private describe(
+    name: string,
+    help: string,
+    registry = this.registry,
+  ): { name: string; help: string; registers: Registry[] } {
     return { name: `toolbooth_${name}`, help, registers: [registry] };
   }
 

@@ -12,14 +12,28 @@ const MOST_BUCKETS = 1000;
 const USUAL_BUCKETS = 60;
 const [MINUTE, HOUR, DAY] = [60, 3600, 86_400];
 const UNITS: Record<string, number> = { s: 1, m: MINUTE, h: HOUR, d: DAY, w: 7 * DAY };
-const ROUND_WIDTHS = [1, 10, MINUTE, 5 * MINUTE, 15 * MINUTE, HOUR, 3 * HOUR, 6 * HOUR, DAY, 7 * DAY, 30 * DAY];
+const ROUND_WIDTHS = [
+  1,
+  10,
+  MINUTE,
+  5 * MINUTE,
+  15 * MINUTE,
+  HOUR,
+  3 * HOUR,
+  6 * HOUR,
+  DAY,
+  7 * DAY,
+  30 * DAY,
+];
 /** An id carries its process's time, and `created_at` the database's. */
 const CLOCK_SKEW_MS = 60_000;
 /** Models invent names without limit, so calls to tools that do not exist share a row. */
 const UNKNOWN_TOOL = '(unknown)';
 
 const STATUS_COUNTS = Prisma.raw(
-  CALL_STATUSES.map((status) => `'${status}', nullif(count(*) FILTER (WHERE status = '${status}'), 0)`).join(),
+  CALL_STATUSES.map(
+    (status) => `'${status}', nullif(count(*) FILTER (WHERE status = '${status}'), 0)`,
+  ).join(),
 );
 
 interface Row extends Pick<Figures, 'calls' | 'by_status' | 'cost_usd' | 'cache_hits' | 'held'> {
@@ -84,18 +98,27 @@ function startOf(since: string, until: number): number {
   const [, count, unit = ''] = /^(\d{1,9})([smhdw])$/.exec(since) ?? [];
   if (count) return Math.max(0, until - Number(count) * (UNITS[unit] ?? 0) * 1000);
   // An unescaped plus sign reaches a query as a space.
-  const time = /^\d{4}-\d\d-\d\d(T[\d:.]+(Z|[+ -]\d\d:\d\d))?$/i.test(since) ? Date.parse(since.replace(' ', '+')) : Number.NaN;
-  if (Number.isNaN(time)) throw invalidField('/since', 'Write a time such as 2026-03-01T09:00:00Z, or a span such as 24h.');
+  const time = /^\d{4}-\d\d-\d\d(T[\d:.]+(Z|[+ -]\d\d:\d\d))?$/i.test(since)
+    ? Date.parse(since.replace(' ', '+'))
+    : Number.NaN;
+  if (Number.isNaN(time))
+    throw invalidField('/since', 'Write a time such as 2026-03-01T09:00:00Z, or a span such as 24h.');
   return Math.max(0, time);
 }
 
 function bucketWidth(seconds: number, asked: number | undefined): number {
   if (asked === undefined) {
-    return ROUND_WIDTHS.find((width) => seconds / width <= USUAL_BUCKETS) ?? Math.min(Math.ceil(seconds / USUAL_BUCKETS), 2 ** 31 - 1);
+    return (
+      ROUND_WIDTHS.find((width) => seconds / width <= USUAL_BUCKETS) ??
+      Math.min(Math.ceil(seconds / USUAL_BUCKETS), 2 ** 31 - 1)
+    );
   }
   const least = Math.ceil(seconds / MOST_BUCKETS);
   if (asked >= least) return asked;
-  throw invalidField('/bucket_seconds', `That makes over ${MOST_BUCKETS} buckets. For this period, use ${least} or more.`);
+  throw invalidField(
+    '/bucket_seconds',
+    `That makes over ${MOST_BUCKETS} buckets. For this period, use ${least} or more.`,
+  );
 }
 
 function figuresOf(row: Row | undefined): Figures {

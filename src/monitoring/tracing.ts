@@ -1,6 +1,19 @@
 // OpenTelemetry. Only `serve` loads this, and only when a collector is set. Spans hold ids and statuses, no payloads.
-import { type Attributes, ROOT_CONTEXT, type Span, SpanKind, SpanStatusCode, type Tracer, trace } from '@opentelemetry/api';
-import { defaultResource, detectResources, envDetector, resourceFromAttributes } from '@opentelemetry/resources';
+import {
+  type Attributes,
+  ROOT_CONTEXT,
+  type Span,
+  SpanKind,
+  SpanStatusCode,
+  type Tracer,
+  trace,
+} from '@opentelemetry/api';
+import {
+  defaultResource,
+  detectResources,
+  envDetector,
+  resourceFromAttributes,
+} from '@opentelemetry/resources';
 import { BasicTracerProvider, BatchSpanProcessor } from '@opentelemetry/sdk-trace-base';
 import type { CallRow } from '../calls/call-row.js';
 import type { AttemptSpan } from '../calls/engine.js';
@@ -18,7 +31,9 @@ export async function startTracing(protocol: 'http/protobuf' | 'http/json'): Pro
   const resource = defaultResource()
     .merge(resourceFromAttributes({ 'service.name': 'toolbooth' }))
     .merge(detectResources({ detectors: [envDetector] }));
-  return new Tracing(new BasicTracerProvider({ resource, spanProcessors: [new BatchSpanProcessor(new OTLPTraceExporter())] }));
+  return new Tracing(
+    new BasicTracerProvider({ resource, spanProcessors: [new BatchSpanProcessor(new OTLPTraceExporter())] }),
+  );
 }
 
 export class Tracing {
@@ -67,11 +82,21 @@ export class Tracing {
     return this.provider.shutdown();
   }
 
-  private start(name: string, kind: SpanKind, traceparent: string | null | undefined, attributes: Attributes): Span {
+  private start(
+    name: string,
+    kind: SpanKind,
+    traceparent: string | null | undefined,
+    attributes: Attributes,
+  ): Span {
     const [, traceId, spanId, flags = ''] = traceparent?.split('-') ?? [];
     const parent =
       traceId && spanId
-        ? trace.setSpanContext(ROOT_CONTEXT, { traceId, spanId, traceFlags: Number.parseInt(flags, 16), isRemote: true })
+        ? trace.setSpanContext(ROOT_CONTEXT, {
+            traceId,
+            spanId,
+            traceFlags: Number.parseInt(flags, 16),
+            isRemote: true,
+          })
         : ROOT_CONTEXT;
     return this.tracer.startSpan(name, { kind, attributes }, parent);
   }

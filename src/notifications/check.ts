@@ -23,10 +23,13 @@ const EVENTS_OF_CALLS = [
 ];
 const EMAIL_ADDRESS = /^[\p{L}\p{N}#$&'*+/=?^_`{|}~.-]+@[\p{L}\p{N}.-]+$/u;
 
-export function checkNotification(input: NotificationInput): Omit<Notification, 'name' | 'version' | 'updated_at'> {
+export function checkNotification(
+  input: NotificationInput,
+): Omit<Notification, 'name' | 'version' | 'updated_at'> {
   const { kind, url, secret, enabled = true } = input;
   const errors: FieldError[] = [];
-  const refuse = (pointer: string, detail: string | undefined): unknown => detail && errors.push({ pointer, detail });
+  const refuse = (pointer: string, detail: string | undefined): unknown =>
+    detail && errors.push({ pointer, detail });
 
   for (const field of ['url', 'secret', 'to'] as const) {
     if (input[field] === undefined) {
@@ -42,13 +45,25 @@ export function checkNotification(input: NotificationInput): Omit<Notification, 
     refuse('/to', `${JSON.stringify(address)} is not one plain address, such as ada@example.com.`);
   }
   if (errors.length > 0) throw invalidFields(errors);
-  return { kind, events: [...new Set(input.events)], enabled, ...(url && { url }), ...(secret && { secret }), ...(to && { to }) };
+  return {
+    kind,
+    events: [...new Set(input.events)],
+    enabled,
+    ...(url && { url }),
+    ...(secret && { secret }),
+    ...(to && { to }),
+  };
 }
 
 /** A misspelt type would never fire, and nobody would hear of it. */
 function eventTypeFault(type: string): string | undefined {
-  const isUnknown = /^(calls?|approvals?|batch(es)?)\./.test(type) && !EVENTS_OF_CALLS.some((known) => (type.endsWith('*') ? known.startsWith(type.slice(0, -1)) : known === type));
+  const isUnknown =
+    /^(calls?|approvals?|batch(es)?)\./.test(type) &&
+    !EVENTS_OF_CALLS.some((known) =>
+      type.endsWith('*') ? known.startsWith(type.slice(0, -1)) : known === type,
+    );
   if (EVENT_TYPE.test(type) && !isUnknown) return undefined;
-  const hint = didYouMean(type, EVENTS_OF_CALLS) || ' Write one like approval.requested, or call.* for all of a kind.';
+  const hint =
+    didYouMean(type, EVENTS_OF_CALLS) || ' Write one like approval.requested, or call.* for all of a kind.';
   return `${JSON.stringify(type)} is not an event type.${hint}`;
 }

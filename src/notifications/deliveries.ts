@@ -115,11 +115,20 @@ export function findDueEndpoints(db: Database): Promise<Endpoint[]> {
   return db.run(FIND_DUE_ENDPOINTS);
 }
 
-export function leaseDeliveries(db: Database, endpoint: Endpoint, most: number, seconds: number): Promise<Leased[]> {
+export function leaseDeliveries(
+  db: Database,
+  endpoint: Endpoint,
+  most: number,
+  seconds: number,
+): Promise<Leased[]> {
   return db.run(LEASE, [endpoint.tenant_id, endpoint.name, most, seconds]);
 }
 
-export async function renewDelivery(db: Database, { tenant_id, id, attempts }: Leased, seconds: number): Promise<void> {
+export async function renewDelivery(
+  db: Database,
+  { tenant_id, id, attempts }: Leased,
+  seconds: number,
+): Promise<void> {
   await db.run(RENEW, [tenant_id, id, attempts, seconds]);
 }
 
@@ -132,7 +141,11 @@ export async function settleDelivery(
   await db.run(SETTLE, [tenant_id, id, attempts, delivered, permanent, status, error, wait]);
 }
 
-export async function listDeliveries(db: Database, tenantId: string, query: DeliveryQuery): Promise<Page<Delivery>> {
+export async function listDeliveries(
+  db: Database,
+  tenantId: string,
+  query: DeliveryQuery,
+): Promise<Page<Delivery>> {
   const { notification, status, cursor } = query;
   const rows = await db.prisma.delivery.findMany({
     where: { tenant_id: tenantId, notification, status, id: { lt: cursor } },
@@ -149,11 +162,16 @@ export function resendDelivery(db: Database, { tenant, subject }: Author, id: st
     if (!found) throw notFound('delivery', id);
     const { notification } = found;
     if (!found.endpoint.enabled) {
-      throw new Problem('conflict', `The notification ${notification} is disabled. PUT it with "enabled": true first.`);
+      throw new Problem(
+        'conflict',
+        `The notification ${notification} is disabled. PUT it with "enabled": true first.`,
+      );
     }
     await recordEvents(tx, tenant.id, subject, [{ type: 'delivery.resent', id, data: { notification } }]);
     const again = { due_at: new Date(), give_up_at: secondsFromNow(RETRY_SECONDS), leased_until: null };
-    return show(await tx.delivery.update({ where, data: { ...again, status: 'pending', finished_at: null } }));
+    return show(
+      await tx.delivery.update({ where, data: { ...again, status: 'pending', finished_at: null } }),
+    );
   });
 }
 

@@ -29,11 +29,16 @@ export function createMailer(smtpUrl: string, from: string | undefined): Mailer 
       return { delivered: true, status: 250, error };
     } catch (error) {
       // The server's own words may name the operator's hosts and account, which are not a tenant's to see.
-      const { responseCode: status = null, code = 'unknown' } = error as { responseCode?: number; code?: string };
+      const { responseCode: status = null, code = 'unknown' } = error as {
+        responseCode?: number;
+        code?: string;
+      };
       return {
         delivered: false,
         status,
-        error: status ? `The mail server answered ${status} (${code}).` : `The mail server was not reached (${code}).`,
+        error: status
+          ? `The mail server answered ${status} (${code}).`
+          : `The mail server was not reached (${code}).`,
         permanent: status !== null && status >= 500 && code !== 'EAUTH',
       };
     }

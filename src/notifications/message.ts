@@ -24,7 +24,11 @@ export function linkOf(publicUrl: string, { type, data }: Event): string | undef
   return type.startsWith('call.') ? `${publicUrl}/console/calls/${data.id}` : undefined;
 }
 
-export function describeEvent(event: Event, tenantName: string, call: CallDetails | null): Omit<Message, 'link'> {
+export function describeEvent(
+  event: Event,
+  tenantName: string,
+  call: CallDetails | null,
+): Omit<Message, 'link'> {
   const decision = call && fromColumn<{ reason?: string }>(call.decision);
   const facts = {
     Tenant: tenantName,
@@ -35,7 +39,9 @@ export function describeEvent(event: Event, tenantName: string, call: CallDetail
     Policy: decision?.reason,
     At: event.timestamp,
   };
-  const lines = Object.entries(facts).flatMap(([name, value]) => (value ? [visible(`${name}: ${value}`)] : []));
+  const lines = Object.entries(facts).flatMap(([name, value]) =>
+    value ? [visible(`${name}: ${value}`)] : [],
+  );
   if (call?.erased_at === null && event.type.startsWith('approval.')) {
     const shown = stringifyJson(parseStored(call.arguments), 2).slice(0, 2 * TEXT_LENGTH);
     lines.push('', 'Arguments:', ...shown.split('\n').map(visible));
@@ -49,7 +55,10 @@ export function slackBody({ title, text, link }: Message): string {
     type: 'section',
     text: { type: 'plain_text', text: clip(escapeForSlack(words)), emoji: false },
   });
-  const open = { type: 'section', text: { type: 'mrkdwn', text: `<${link}|Open in Toolbooth>`, verbatim: true } };
+  const open = {
+    type: 'section',
+    text: { type: 'mrkdwn', text: `<${link}|Open in Toolbooth>`, verbatim: true },
+  };
   return JSON.stringify({
     text: escapeForSlack(title),
     mrkdwn: false,

@@ -26,7 +26,11 @@ export async function send(
   notification: Rows.Notification,
   { id, sequence }: Leased,
 ): Promise<Attempted> {
-  const { events } = await readEvents(platform.db, tenant.id, { after: sequence - 1, upTo: sequence, limit: 1 });
+  const { events } = await readEvents(platform.db, tenant.id, {
+    after: sequence - 1,
+    upTo: sequence,
+    limit: 1,
+  });
   const [event] = events;
   if (!event) return { ...failed('The event is not in the log.'), permanent: true };
   if (notification.kind === 'email') {
@@ -38,8 +42,16 @@ export async function send(
   try {
     const { url, body, headers } =
       notification.kind === 'slack'
-        ? { url: await slackUrl(notification, secrets), body: slackBody(await messageOf(platform, tenant, event)), headers: {} }
-        : await webhookRequest(notification, secrets, id, { ...event, tenant_id: tenant.id, url: linkOf(platform.publicUrl, event) });
+        ? {
+            url: await slackUrl(notification, secrets),
+            body: slackBody(await messageOf(platform, tenant, event)),
+            headers: {},
+          }
+        : await webhookRequest(notification, secrets, id, {
+            ...event,
+            tenant_id: tenant.id,
+            url: linkOf(platform.publicUrl, event),
+          });
     const response = await platform.egress.request({
       url,
       method: 'POST',

@@ -39,13 +39,25 @@ export async function putNotification(
     const stored = await tx.notification.findUnique({ where });
     checkIfMatch(ifMatch, stored?.version);
     if (!stored && (await tx.notification.count({ where: { tenant_id } })) >= NOTIFICATIONS_PER_TENANT) {
-      throw new Problem('conflict', `A tenant can have ${NOTIFICATIONS_PER_TENANT} notifications. Delete one first.`);
+      throw new Problem(
+        'conflict',
+        `A tenant can have ${NOTIFICATIONS_PER_TENANT} notifications. Delete one first.`,
+      );
     }
     const address = sealAddress(vault, tenant_id, input, stored?.kind === kind ? stored : null);
     const wanted = { kind, events, enabled, recipients: to, ...address };
     if (stored && contentOf(stored) === contentOf(wanted)) return { resource: show(stored), created: false };
-    const row = { ...wanted, disabled_reason: null, version: (stored?.version ?? 0) + 1, updated_at: new Date() };
-    record({ type: `notification.${stored ? 'updated' : 'created'}`, id: name, data: { version: row.version } });
+    const row = {
+      ...wanted,
+      disabled_reason: null,
+      version: (stored?.version ?? 0) + 1,
+      updated_at: new Date(),
+    };
+    record({
+      type: `notification.${stored ? 'updated' : 'created'}`,
+      id: name,
+      data: { version: row.version },
+    });
     // What happened before it was made, or while it was off, is not sent.
     const position = head.sequence;
     const saved = await tx.notification.upsert({
@@ -63,7 +75,11 @@ export async function readNotification(db: Database, tenantId: string, name: str
   return show(row);
 }
 
-export async function listNotifications(db: Database, tenantId: string, query: PageQuery): Promise<Page<Notification>> {
+export async function listNotifications(
+  db: Database,
+  tenantId: string,
+  query: PageQuery,
+): Promise<Page<Notification>> {
   const rows = await db.prisma.notification.findMany({
     where: { tenant_id: tenantId, name: { gt: query.cursor } },
     orderBy: { name: 'asc' },
@@ -81,13 +97,18 @@ export function deleteNotification(db: Database, author: Author, name: string): 
 }
 
 /** An admin may have changed it since it was read, and that version is left alone. */
-export function disableNotification(db: Database, { tenant_id, name, version }: Rows.Notification, reason: string): Promise<void> {
+export function disableNotification(
+  db: Database,
+  { tenant_id, name, version }: Rows.Notification,
+  reason: string,
+): Promise<void> {
   return changeConfig(db, { tenant: { id: tenant_id }, subject: SYSTEM }, async ({ tx, record }) => {
     const { count } = await tx.notification.updateMany({
       where: { tenant_id, name, version },
       data: { enabled: false, disabled_reason: reason, version: version + 1, updated_at: new Date() },
     });
-    if (count > 0) record({ type: 'notification.updated', id: name, data: { version: version + 1, enabled: false } });
+    if (count > 0)
+      record({ type: 'notification.updated', id: name, data: { version: version + 1, enabled: false } });
   });
 }
 
@@ -107,7 +128,8 @@ function sealAddress(
   if (referencedSecret(url)) return { url, secret: null };
   const kept = stored?.url && !referencedSecret(stored.url) ? stored.url : undefined;
   if (kept && (url === MASK || vault.decrypt(tenantId, kept) === url)) return { url: kept, secret: null };
-  if (url === MASK) throw invalidField('/url', `"${MASK}" keeps a stored URL, and there is none. Send the URL itself.`);
+  if (url === MASK)
+    throw invalidField('/url', `"${MASK}" keeps a stored URL, and there is none. Send the URL itself.`);
   return { url: vault.encrypt(tenantId, url), secret: null };
 }
 

@@ -2,7 +2,13 @@ import { seesWholeTenant } from '../audit/events.js';
 import { Identity, IdentityInput } from '../contract/identity.js';
 import { Problem } from '../contract/problem.js';
 import { redirectUri } from '../tenants/identity/sign-in.js';
-import { deleteIdentity, findIdentity, noIdentity, putIdentity, type StoredIdentity } from '../tenants/identity/store.js';
+import {
+  deleteIdentity,
+  findIdentity,
+  noIdentity,
+  putIdentity,
+  type StoredIdentity,
+} from '../tenants/identity/store.js';
 import { maskSigningSecret, sealSigningSecret } from '../tool-types/http/signing-secret.js';
 import { header, IfMatchHeader } from './http/headers.js';
 import { ADMIN, type Context, route } from './http/route.js';
@@ -13,7 +19,8 @@ export const identityRoutes = [
       path: 'PUT /v1/identity',
       operationId: 'putIdentity',
       summary: "Accept your OIDC provider's tokens",
-      description: 'They then work wherever a key does. With a `client_id`, people can also sign in to the console.',
+      description:
+        'They then work wherever a key does. With a `client_id`, people can also sign in to the console.',
       roles: ADMIN,
       headers: IfMatchHeader,
       body: IdentityInput,
@@ -44,12 +51,24 @@ export const identityRoutes = [
   ),
 
   route(
-    { path: 'GET /v1/identity', operationId: 'getIdentity', summary: 'Read the OIDC settings', roles: ADMIN, answer: Identity },
+    {
+      path: 'GET /v1/identity',
+      operationId: 'getIdentity',
+      summary: 'Read the OIDC settings',
+      roles: ADMIN,
+      answer: Identity,
+    },
     async (context) => show(context, await findIdentity(context.db, context.caller.tenant)),
   ),
 
   route(
-    { path: 'DELETE /v1/identity', operationId: 'deleteIdentity', summary: "Stop accepting the provider's tokens", description: 'Everyone who signed in through it is signed out.', roles: ADMIN },
+    {
+      path: 'DELETE /v1/identity',
+      operationId: 'deleteIdentity',
+      summary: "Stop accepting the provider's tokens",
+      description: 'Everyone who signed in through it is signed out.',
+      roles: ADMIN,
+    },
     ({ db, caller }) => deleteIdentity(db, caller),
   ),
 ];

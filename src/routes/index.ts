@@ -10,7 +10,10 @@ import { eventRoutes } from './events.js';
 import { grantRoutes } from './grants.js';
 import { healthRoutes } from './health.js';
 import type { RouteGroup } from './http/openapi.js';
+import { identityRoutes } from './identity.js';
 import { keyRoutes } from './keys.js';
+import { metricsRoute, statsRoute } from './monitoring.js';
+import { notificationRoutes } from './notifications.js';
 import { openApiImportRoutes } from './openapi-import.js';
 import { policyRoutes } from './policy.js';
 import { policyTrialRoutes } from './policy-trials.js';
@@ -68,7 +71,12 @@ export const ROUTE_GROUPS: RouteGroup[] = [
     description: 'What is allowed, what is held, and what is denied.',
     routes: [...policyRoutes, ...policyTrialRoutes],
   },
-  { tag: 'Events', description: 'What has happened, in order.', routes: [...eventRoutes] },
+  { tag: 'Events', description: 'What has happened, in order.', routes: [...eventRoutes, statsRoute] },
+  {
+    tag: 'Notifications',
+    description: 'Events sent to webhooks, Slack and email.',
+    routes: notificationRoutes,
+  },
   {
     tag: 'Audit',
     description: 'The signed chain of events, retention and erasure.',
@@ -78,11 +86,11 @@ export const ROUTE_GROUPS: RouteGroup[] = [
   {
     tag: 'Access',
     description: 'Keys, tokens and secrets.',
-    routes: [...keyRoutes, ...tokenRoutes, ...secretRoutes],
+    routes: [...keyRoutes, ...tokenRoutes, ...secretRoutes, ...identityRoutes],
   },
   {
     tag: 'Operator',
     description: 'Tenants, and the health of the service.',
-    routes: [...tenantRoutes, ...healthRoutes],
+    routes: [...tenantRoutes, ...healthRoutes, metricsRoute],
   },
 ];

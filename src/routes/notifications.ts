@@ -3,7 +3,12 @@ import { Delivery, DeliveryQuery, Notification, NotificationInput } from '../con
 import { Problem } from '../contract/problem.js';
 import { IdParams, NameParams, PageQuery, pageOf } from '../contract/shapes.js';
 import { listDeliveries, resendDelivery } from '../notifications/deliveries.js';
-import { deleteNotification, listNotifications, putNotification, readNotification } from '../notifications/store.js';
+import {
+  deleteNotification,
+  listNotifications,
+  putNotification,
+  readNotification,
+} from '../notifications/store.js';
 import { header, IfMatchHeader } from './http/headers.js';
 import { ADMIN, route, stored } from './http/route.js';
 
@@ -26,7 +31,10 @@ export const notificationRoutes = [
     async (context) => {
       const { caller, params, body, request, reply } = context;
       if (!seesWholeTenant(caller)) {
-        throw new Problem('forbidden', 'A notification covers all users. Use an admin key without `user_ids`.');
+        throw new Problem(
+          'forbidden',
+          'A notification covers all users. Use an admin key without `user_ids`.',
+        );
       }
       const write = { name: params.name, input: body, ifMatch: header(request, 'if-match') };
       return stored(reply, await putNotification(context, caller, write));
@@ -34,27 +42,61 @@ export const notificationRoutes = [
   ),
 
   route(
-    { path: 'GET /v1/notifications', operationId: 'listNotifications', summary: 'List notifications', roles: ADMIN, query: PageQuery, answer: pageOf(Notification) },
+    {
+      path: 'GET /v1/notifications',
+      operationId: 'listNotifications',
+      summary: 'List notifications',
+      roles: ADMIN,
+      query: PageQuery,
+      answer: pageOf(Notification),
+    },
     ({ db, caller, query }) => listNotifications(db, caller.tenant.id, query),
   ),
 
   route(
-    { path: 'GET /v1/notifications/:name', operationId: 'getNotification', summary: 'Read a notification', ...one, answer: Notification },
+    {
+      path: 'GET /v1/notifications/:name',
+      operationId: 'getNotification',
+      summary: 'Read a notification',
+      ...one,
+      answer: Notification,
+    },
     ({ db, caller, params }) => readNotification(db, caller.tenant.id, params.name),
   ),
 
   route(
-    { path: 'DELETE /v1/notifications/:name', operationId: 'deleteNotification', summary: 'Delete a notification and its deliveries', ...one },
+    {
+      path: 'DELETE /v1/notifications/:name',
+      operationId: 'deleteNotification',
+      summary: 'Delete a notification and its deliveries',
+      ...one,
+    },
     ({ db, caller, params }) => deleteNotification(db, caller, params.name),
   ),
 
   route(
-    { path: 'GET /v1/deliveries', operationId: 'listDeliveries', summary: 'List deliveries', description: 'The newest event first. They are kept for 30 days.', roles: ADMIN, query: DeliveryQuery, answer: pageOf(Delivery) },
+    {
+      path: 'GET /v1/deliveries',
+      operationId: 'listDeliveries',
+      summary: 'List deliveries',
+      description: 'The newest event first. They are kept for 30 days.',
+      roles: ADMIN,
+      query: DeliveryQuery,
+      answer: pageOf(Delivery),
+    },
     ({ db, caller, query }) => listDeliveries(db, caller.tenant.id, query),
   ),
 
   route(
-    { path: 'POST /v1/deliveries/:id/resend', operationId: 'resendDelivery', summary: 'Send a delivery again', description: 'It keeps its id, and goes to where its notification points now.', roles: ADMIN, params: IdParams, answer: Delivery },
+    {
+      path: 'POST /v1/deliveries/:id/resend',
+      operationId: 'resendDelivery',
+      summary: 'Send a delivery again',
+      description: 'It keeps its id, and goes to where its notification points now.',
+      roles: ADMIN,
+      params: IdParams,
+      answer: Delivery,
+    },
     ({ db, caller, params }) => resendDelivery(db, caller, params.id),
   ),
 ];

@@ -2,7 +2,11 @@ import type { EventLog } from '../audit/event-log.js';
 import type { Engine } from '../calls/engine.js';
 import type { Catalog } from '../catalog/catalog.js';
 import type { Database } from '../db/database.js';
+import type { Metrics } from '../monitoring/metrics.js';
+import type { Tracing } from '../monitoring/tracing.js';
+import type { Mailer } from '../notifications/mailer.js';
 import type { Authenticator } from '../tenants/authenticate.js';
+import type { Identities } from '../tenants/identity/credential.js';
 import type { Platform } from '../tenants/platform.js';
 import type { Tenant } from '../tenants/tenant.js';
 
@@ -14,6 +18,11 @@ export interface Services {
   engine: Engine;
   eventLog: EventLog;
   authenticator: Authenticator;
+  identities: Identities;
+  /** Absent without SMTP_URL. */
+  mailer: Mailer | undefined;
+  metrics: Metrics;
+  tracing: Tracing | undefined;
   operatorToken: string;
   limitRequestRate(tenant: Tenant): Promise<void>;
   /** Aborts when the process begins to drain. */

@@ -3,6 +3,7 @@ import type { App, AppInput } from '../contract/apps.js';
 import type { Format } from '../contract/catalog.js';
 import type { Grant, GrantQuery } from '../contract/grants.js';
 import type { Me } from '../contract/keys.js';
+import type { Notification, NotificationInput } from '../contract/notifications.js';
 import type { ProviderResult } from '../contract/provider-shapes.js';
 import type { Settings, SettingsInput } from '../contract/settings.js';
 import type { Skill, SkillInput } from '../contract/skills.js';
@@ -22,7 +23,9 @@ import { Calls, type RunOptions } from './resources/calls.js';
 import { Catalog } from './resources/catalog.js';
 import { Claims, Runners } from './resources/claims.js';
 import { Events } from './resources/events.js';
+import { IdentityProvider } from './resources/identity.js';
 import { Builtins, Imports } from './resources/imports.js';
+import { Deliveries, Statistics } from './resources/monitoring.js';
 import { Policies } from './resources/policy.js';
 import { Published } from './resources/published.js';
 import { Sessions } from './resources/sessions.js';
@@ -78,8 +81,12 @@ export class Toolbooth extends Connected {
   readonly tokens: Tokens = new Tokens(this.http);
   readonly secrets: Secrets = new Secrets(this.http);
   readonly settings: Single<SettingsInput, Settings> = new Single(this.http, '/v1/settings');
+  readonly identity: IdentityProvider = new IdentityProvider(this.http, '/v1/identity');
 
   readonly events: Events = new Events(this.http);
+  readonly notifications: Named<NotificationInput, Notification> = new Named(this.http, '/v1/notifications');
+  readonly deliveries: Deliveries = new Deliveries(this.http);
+  readonly stats: Statistics = new Statistics(this.http);
   readonly audit: Audit = new Audit(this.http);
   readonly erasures: Erasures = new Erasures(this.http);
 

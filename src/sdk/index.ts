@@ -20,8 +20,10 @@ export type {
 export type { CatalogQuery, Format, SearchHit, SearchQuery } from '../contract/catalog.js';
 export type * from '../contract/events.js';
 export type * from '../contract/grants.js';
+export type { Identity, IdentityInput } from '../contract/identity.js';
 export type * from '../contract/imports.js';
 export type { Key, KeyInput, Me, NewKey, Role, Token, TokenInput } from '../contract/keys.js';
+export type * from '../contract/notifications.js';
 export type { Budget, Decision, Policy, PolicyInput, Risk, Rule, SelectorInput } from '../contract/policy.js';
 export type * from '../contract/policy-trials.js';
 export type { FieldError, ProblemCode } from '../contract/problem.js';
@@ -32,6 +34,7 @@ export type { Session, SessionInput, SessionStateView } from '../contract/sessio
 export type * from '../contract/settings.js';
 export type { Page, PageQuery } from '../contract/shapes.js';
 export type { Skill, SkillInput } from '../contract/skills.js';
+export type * from '../contract/stats.js';
 export { isFinal } from '../contract/statuses.js';
 export type * from '../contract/tenants.js';
 export type { Tool, ToolInput, ToolQuery } from '../contract/tools.js';

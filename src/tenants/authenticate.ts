@@ -23,6 +23,8 @@ export class Authenticator {
   constructor(
     private readonly platform: Platform,
     private readonly tenants: TenantCache,
+    /** Reads the tokens of tenants' own identity providers, and refuses anything else. */
+    private readonly identities: { credentialOf(bearer: string): Promise<Credential> },
   ) {}
 
   /**
@@ -64,10 +66,7 @@ export class Authenticator {
   private credentialOf(bearer: string): Promise<Credential> {
     if (bearer.startsWith(KEY_PREFIX)) return this.findKey(sha256(bearer));
     if (isOwnToken(bearer)) return this.readToken(bearer);
-    throw new Problem(
-      'unauthenticated',
-      `This is neither a key, which starts with ${KEY_PREFIX}, nor a token.`,
-    );
+    return this.identities.credentialOf(bearer);
   }
 
   private async findKey(hash: string): Promise<Credential> {

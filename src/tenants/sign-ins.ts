@@ -1,7 +1,7 @@
 // What keeps a browser signed in. Only a secret's hash is stored, and a key's sign-in is no better than the key.
 import { randomBytes } from 'node:crypto';
 import { Problem } from '../contract/problem.js';
-import type { Database } from '../db/database.js';
+import type { Database, Transaction } from '../db/database.js';
 import { sha256 } from '../db/digest.js';
 import { hasPassed } from '../db/time.js';
 import { parseStored, stringifyJson } from '../json/index.js';
@@ -46,8 +46,8 @@ export async function endSignIn(db: Database, secret: string): Promise<boolean> 
 }
 
 /** For when the provider that vouched for them is changed or removed. */
-export async function signOutPeople(db: Database, tenantId: string): Promise<void> {
-  await db.prisma.signIn.deleteMany({ where: { tenant_id: tenantId, by_key: false } });
+export async function signOutPeople(tx: Transaction, tenantId: string): Promise<void> {
+  await tx.signIn.deleteMany({ where: { tenant_id: tenantId, by_key: false } });
 }
 
 export async function spendLink(db: Database, secret: string): Promise<SignIn> {

@@ -9,6 +9,8 @@ export interface Duty {
   everyMs: number;
   /** `signal` aborts when the process is stopping. */
   run(signal: AbortSignal): Promise<unknown>;
+  /** Waits for the work that its rounds left running. */
+  finish?(): Promise<unknown>;
 }
 
 /** Runs the duties until the returned function is called, which waits for the rounds under way. */
@@ -34,4 +36,5 @@ async function repeat(duty: Duty, signal: AbortSignal, log: Logger): Promise<voi
     }
     await setTimeout(duty.everyMs, undefined, { signal }).catch(() => {});
   }
+  await duty.finish?.();
 }

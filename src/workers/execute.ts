@@ -23,7 +23,9 @@ const GRACE_MS = 2000;
 const SAVE_AGAIN_MS = 250;
 
 export async function execute(engine: Engine, lease: Lease): Promise<void> {
-  const ran = await runStep(engine, lease);
+  const span = engine.traceAttempt?.(lease.call);
+  const ran = await runStep(engine, lease, span?.traceparent ?? lease.call.traceparent);
+  span?.end(ran.outcome);
   await lease.flush();
   try {
     await saveUntilDone(engine, lease, ran);
@@ -45,7 +47,7 @@ async function saveUntilDone(engine: Engine, { call }: Lease, ran: Ran): Promise
   }
 }
 
-async function runStep(engine: Engine, lease: Lease): Promise<Ran> {
+async function runStep(engine: Engine, lease: Lease, traceparent: string | null): Promise<Ran> {
   const { call } = lease;
   let terms: Omit<Ran, 'outcome'> = {
     maxAttempts: DEFAULTS.max_attempts,
@@ -75,7 +77,7 @@ async function runStep(engine: Engine, lease: Lease): Promise<Ran> {
       timeoutMs,
       signal: lease.signal,
       secrets,
-      traceparent: call.traceparent,
+      traceparent,
       callbackUrl: () => callbackUrl(engine.platform, call),
       progress: (report) => lease.report(scrubbed(report, secrets.revealed)),
       host: hostFor(engine, tenant, call, tool),

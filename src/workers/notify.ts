@@ -49,7 +49,10 @@ export function notifyDuty(engine: Engine, parts: NotificationParts): Duty {
   }
 
   async function underLease(delivery: Leased, sending: Promise<Attempted>): Promise<boolean> {
-    const renewal = setInterval(() => renewDelivery(db, delivery, leaseSeconds).catch(logFault), (leaseSeconds * 1000) / 4);
+    const renewal = setInterval(
+      () => renewDelivery(db, delivery, leaseSeconds).catch(logFault),
+      (leaseSeconds * 1000) / 4,
+    );
     const attempted = await sending.catch((error): Attempted => {
       logFault(error);
       return { delivered: false, status: null, error: "Toolbooth failed. The server's log has the cause." };
@@ -68,7 +71,12 @@ export function notifyDuty(engine: Engine, parts: NotificationParts): Duty {
         for (const endpoint of await findDueEndpoints(db)) {
           const key = `${endpoint.tenant_id} ${endpoint.name}`;
           if (lanes.has(key)) continue;
-          lanes.set(key, drain(endpoint, signal).catch(logFault).finally(() => lanes.delete(key)));
+          lanes.set(
+            key,
+            drain(endpoint, signal)
+              .catch(logFault)
+              .finally(() => lanes.delete(key)),
+          );
         }
       }
     },

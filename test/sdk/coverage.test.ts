@@ -5,6 +5,7 @@ import { Child, REPOSITORY, sharedServer } from '../support/index.js';
 
 /** Operations that no program calls through the client, and who does. */
 const NOT_FOR_THE_SDK = {
+  'GET /metrics': 'Prometheus reads it',
   'POST /v1/callbacks/{token}': 'answerCallback, at the URL that a webhook was given',
 };
 

@@ -3,6 +3,8 @@ import { dirname, isAbsolute, join } from 'node:path';
 import type { TSchema } from '@sinclair/typebox';
 import { AgentInput } from '../../contract/agents.js';
 import { AppInput } from '../../contract/apps.js';
+import { IdentityInput } from '../../contract/identity.js';
+import { NotificationInput } from '../../contract/notifications.js';
 import { PolicyInput } from '../../contract/policy.js';
 import { invalidField } from '../../contract/problem.js';
 import { SkillInput } from '../../contract/skills.js';
@@ -97,6 +99,28 @@ export const KINDS: Kind[] = [
     store: (booth) => booth.skills,
     fromFiles: ['instructions'],
     ownFile: { name: /^SKILL\.md$/i, read: readSkillFile },
+  },
+  {
+    word: 'notification',
+    plural: 'notifications',
+    naming: 'plain',
+    shape: NotificationInput,
+    store: (booth) => booth.notifications,
+    settle: async (input: NotificationInput) =>
+      (await import('../../notifications/check.js')).checkNotification(input),
+  },
+  {
+    word: 'identity',
+    plural: 'identity',
+    naming: 'none',
+    shape: IdentityInput,
+    store: ({ identity }) => ({
+      get: () => identity.get().then(({ redirect_uri, ...written }) => written),
+      put: (_name, body: IdentityInput, options) => identity.put(body, options),
+      delete: () => identity.delete(),
+    }),
+    settle: async (input: IdentityInput) =>
+      (await import('../../tenants/identity/config.js')).withDefaults(input),
   },
   {
     word: 'policy',

@@ -12,9 +12,13 @@ import { faultOf } from '../../db/fault.js';
 import { checkMasterKey } from '../../db/installation.js';
 import { Vault } from '../../db/vault.js';
 import { createEgress } from '../../egress/client.js';
+import { Metrics } from '../../monitoring/metrics.js';
+import { createMailer } from '../../notifications/mailer.js';
 import { createApp } from '../../routes/app.js';
+import { observeRequests } from '../../routes/http/observe.js';
 import type { Services } from '../../routes/services.js';
 import { Authenticator } from '../../tenants/authenticate.js';
+import { Identities } from '../../tenants/identity/credential.js';
 import type { Platform } from '../../tenants/platform.js';
 import { requestRateLimiter } from '../../tenants/request-rate.js';
 import { TenantCache } from '../../tenants/tenant-cache.js';
@@ -24,6 +28,7 @@ import { dispatchDuty } from '../../workers/dispatch.js';
 import { type Duty, startDuties } from '../../workers/duty.js';
 import { expireDuty } from '../../workers/expire.js';
 import { forgetDuty } from '../../workers/forget.js';
+import { forgetDeliveriesDuty, notifyDuty } from '../../workers/notify.js';
 import { recheckDuty } from '../../workers/recheck.js';
 import { rescueDuty } from '../../workers/rescue.js';
 import { orphanedChainsDuty, retainDuty } from '../../workers/retain.js';
@@ -50,8 +55,10 @@ export async function startServer(settings: ServerSettings, log: Logger): Promis
   const { platform, engine, catalog } = services;
   const worker = settings.roles.worker ? new Worker(engine, settings.workerConcurrency) : undefined;
   if (worker && settings.roles.api && settings.eager) engine.holdSlot = () => worker.holdSlotForEagerStart();
+  services.metrics.worker = worker;
 
   const app = await createApp(services, settings.roles);
+  observeRequests(app, services);
   await engine.wakeups.start();
   await app.listen({ host: settings.host, port: settings.port, backlog: 4096 });
   const url = urlOf(settings.host, (app.server.address() as AddressInfo).port);
@@ -84,6 +91,7 @@ export async function startServer(settings: ServerSettings, log: Logger): Promis
       engine.dispatcher.queue.close(),
       engine.wakeups.close(),
       platform.egress.close(),
+      services.tracing?.close(),
       ...types,
     );
     await phase('database', CLOSE_MS, platform.db.close());
@@ -120,20 +128,31 @@ async function createServices(
     leaseSeconds: settings.leaseSeconds,
     assumedSlots: settings.workerConcurrency,
   });
+  const metrics = new Metrics(engine);
+  engine.onCallEnded = (call) => metrics.callEnded(call);
+  const { traceProtocol, smtpUrl, smtpFrom } = settings;
+  const tracing =
+    traceProtocol && (await (await import('../../monitoring/tracing.js')).startTracing(traceProtocol));
+  if (tracing) engine.traceAttempt = (call) => tracing.attempt(call);
+  const identities = new Identities(platform);
   return {
     platform,
     db,
     catalog,
     engine,
     eventLog: new EventLog(db, vault),
-    authenticator: new Authenticator(platform, tenants),
+    authenticator: new Authenticator(platform, tenants, identities),
+    identities,
+    mailer: smtpUrl ? createMailer(smtpUrl, smtpFrom) : undefined,
+    metrics,
+    tracing,
     operatorToken: settings.operatorToken,
     limitRequestRate: requestRateLimiter(db),
     draining,
   };
 }
 
-function dutiesOf({ engine, db, eventLog }: Services, worker: Worker | undefined): Duty[] {
+function dutiesOf({ engine, db, platform, mailer, eventLog }: Services, worker: Worker | undefined): Duty[] {
   const ofEveryProcess = [countSlotsDuty(engine, worker?.slots ?? 0)];
   if (!worker) return ofEveryProcess;
   return [
@@ -145,6 +164,8 @@ function dutiesOf({ engine, db, eventLog }: Services, worker: Worker | undefined
     recheckDuty(engine),
     forgetDuty(db),
     sealDuty(eventLog),
+    notifyDuty(engine, { platform, eventLog, mailer }),
+    forgetDeliveriesDuty(db),
     retainDuty(db),
     orphanedChainsDuty(db),
   ];

@@ -22,6 +22,8 @@ export interface Settings {
   logLevel: string;
   smtpUrl?: string;
   smtpFrom?: string;
+  /** Set when traces are to be sent. */
+  traceProtocol?: 'http/protobuf' | 'http/json';
   serviceUrls: ServiceUrls;
 }
 
@@ -46,6 +48,18 @@ export function readSettings(env: Environment): Settings {
     }
   }
 
+  function traceProtocol(): Settings['traceProtocol'] {
+    const otlp = (part: string, parse: (text: string) => string): string | undefined =>
+      setting(`OTEL_EXPORTER_OTLP_TRACES_${part}`, parse) ?? setting(`OTEL_EXPORTER_OTLP_${part}`, parse);
+    const isOff =
+      plain(env, 'OTEL_SDK_DISABLED')?.toLowerCase() === 'true' ||
+      plain(env, 'OTEL_TRACES_EXPORTER') === 'none';
+    if (isOff || !otlp('ENDPOINT', serverUrl('http', 'https'))) return undefined;
+    return otlp('PROTOCOL', oneOf(['http/protobuf', 'http/json'])) === 'http/json'
+      ? 'http/json'
+      : 'http/protobuf';
+  }
+
   const settings: Settings = {
     host: setting('HOST', String) ?? '127.0.0.1',
     port: setting('PORT', wholeNumber(0, 65_535)) ?? 8080,
@@ -63,6 +77,7 @@ export function readSettings(env: Environment): Settings {
     logLevel: setting('LOG_LEVEL', oneOf(LOG_LEVELS)) ?? 'info',
     smtpUrl: setting('SMTP_URL', serverUrl('smtp', 'smtps'), secret),
     smtpFrom: setting('TOOLBOOTH_SMTP_FROM', mailbox),
+    traceProtocol: traceProtocol(),
     serviceUrls: {
       openai: setting('TOOLBOOTH_OPENAI_URL', baseUrl) ?? 'https://api.openai.com/v1',
       anthropic: setting('TOOLBOOTH_ANTHROPIC_URL', baseUrl) ?? 'https://api.anthropic.com',

@@ -8,6 +8,7 @@ import { Problem } from '../../contract/problem.js';
 import { registerRoute } from '../http/register.js';
 import type { Services } from '../services.js';
 import { signInRoutes } from './sign-in.js';
+import { ssoRoutes } from './sso.js';
 
 const BUILT = new URL('../../console/', import.meta.url);
 const ASSET = /^\/console\/(assets\/[\w-]+\.(?:js|css|svg))$/;
@@ -53,5 +54,5 @@ export function serveConsole(app: FastifyInstance, services: Services | undefine
   const hidden = { schema: { hide: true } };
   app.get('/console', hidden, sendFile);
   app.get('/console/*', hidden, sendFile);
-  for (const route of signInRoutes) registerRoute(app, route, hidden.schema, services);
+  for (const route of [...signInRoutes, ...ssoRoutes]) registerRoute(app, route, hidden.schema, services);
 }

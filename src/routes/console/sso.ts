@@ -5,7 +5,13 @@ import { CallFailure } from '../../contract/call-error.js';
 import { SignInQuery } from '../../contract/identity.js';
 import { Problem } from '../../contract/problem.js';
 import { SecretReader } from '../../credentials/secret-reader.js';
-import { beginSignIn, CALLBACK_PATH, finishSignIn, SIGN_IN_SECONDS, type SignInParts } from '../../tenants/identity/sign-in.js';
+import {
+  beginSignIn,
+  CALLBACK_PATH,
+  finishSignIn,
+  SIGN_IN_SECONDS,
+  type SignInParts,
+} from '../../tenants/identity/sign-in.js';
 import { openSigningSecret } from '../../tool-types/http/signing-secret.js';
 import { type Context, PUBLIC, route } from '../http/route.js';
 import { issueCookie } from './cookie.js';
@@ -14,7 +20,13 @@ const text = Type.Optional(Type.String());
 
 export const ssoRoutes = [
   route(
-    { path: 'GET /console/sso', operationId: 'beginSso', summary: "Go to the tenant's provider", roles: PUBLIC, query: SignInQuery },
+    {
+      path: 'GET /console/sso',
+      operationId: 'beginSso',
+      summary: "Go to the tenant's provider",
+      roles: PUBLIC,
+      query: SignInQuery,
+    },
     (context) =>
       redirect(context, async () => {
         const { url, attempt } = await beginSignIn(partsOf(context), context.query);
@@ -36,7 +48,9 @@ export const ssoRoutes = [
     (context) =>
       redirect(context, async () => {
         const { request, params, query } = context;
-        const attempt = new RegExp(`(?:^|; *)${cookieName(context)}=([\\w.-]+)`).exec(request.headers.cookie ?? '')?.[1];
+        const attempt = new RegExp(`(?:^|; *)${cookieName(context)}=([\\w.-]+)`).exec(
+          request.headers.cookie ?? '',
+        )?.[1];
         const { next, ...signIn } = await finishSignIn(partsOf(context), attempt, { ...query, ...params });
         keepAttempt(context, '');
         await issueCookie(context, signIn);
@@ -51,7 +65,9 @@ async function redirect({ reply }: Context, work: () => Promise<string>): Promis
     if (!(error instanceof Problem || error instanceof CallFailure)) throw error;
     return `/console?${new URLSearchParams({ error: error.message })}`;
   });
-  return reply.headers({ 'cache-control': 'no-store', 'referrer-policy': 'no-referrer' }).redirect(location, 302);
+  return reply
+    .headers({ 'cache-control': 'no-store', 'referrer-policy': 'no-referrer' })
+    .redirect(location, 302);
 }
 
 function partsOf({ platform, engine, identities }: Context): SignInParts {
@@ -59,7 +75,8 @@ function partsOf({ platform, engine, identities }: Context): SignInParts {
     platform,
     identities,
     tenants: engine.tenants,
-    openSecret: (stored, tenant, url) => openSigningSecret(stored, new SecretReader(platform, tenant, null), url),
+    openSecret: (stored, tenant, url) =>
+      openSigningSecret(stored, new SecretReader(platform, tenant, null), url),
   };
 }
 
@@ -71,5 +88,8 @@ function cookieName({ platform }: Context): string {
 function keepAttempt(context: Context, attempt: string): void {
   const name = cookieName(context);
   const terms = `Max-Age=${attempt ? SIGN_IN_SECONDS : 0}; Path=/; HttpOnly; SameSite=Lax`;
-  context.reply.header('set-cookie', `${name}=${attempt}; ${terms}${name.startsWith('__Host-') ? '; Secure' : ''}`);
+  context.reply.header(
+    'set-cookie',
+    `${name}=${attempt}; ${terms}${name.startsWith('__Host-') ? '; Secure' : ''}`,
+  );
 }

@@ -18,7 +18,10 @@ export function withDefaults({ redirect_uri, version, updated_at, ...given }: Id
 export function holderOf(config: IdentityConfig, claims: Claims): Person {
   for (const [name, value] of Object.entries(config.required_claims ?? {})) {
     if (!valuesOf(claims, name).includes(value)) {
-      throw new Problem('unauthenticated', `The token's claim "${name}" lacks the value this tenant requires.`);
+      throw new Problem(
+        'unauthenticated',
+        `The token's claim "${name}" lacks the value this tenant requires.`,
+      );
     }
   }
   const [subject, another] = valuesOf(claims, config.subject_claim);

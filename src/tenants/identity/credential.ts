@@ -24,7 +24,8 @@ export class Identities {
 
   providerOf({ id, limits }: Tenant, issuer: string): Provider {
     const key = `${id} ${issuer} ${limits.egress_allow}`;
-    const provider = this.providers.get(key) ?? new Provider(this.platform.egress, issuer, limits.egress_allow);
+    const provider =
+      this.providers.get(key) ?? new Provider(this.platform.egress, issuer, limits.egress_allow);
     this.providers.set(key, provider);
     return provider;
   }
@@ -32,7 +33,11 @@ export class Identities {
   /** Unverified claims only choose a tenant. Every address that is fetched comes from that tenant's identity. */
   async credentialOf(bearer: string): Promise<Credential> {
     const [, prefix, token] = BEARER.exec(bearer) ?? [];
-    if (token === undefined) throw new Problem('unauthenticated', `This is neither a key, which starts with ${KEY_PREFIX}, nor a token.`);
+    if (token === undefined)
+      throw new Problem(
+        'unauthenticated',
+        `This is neither a key, which starts with ${KEY_PREFIX}, nor a token.`,
+      );
     const { iss, aud } = unverifiedClaims(token);
     const audiences = [aud].flat().filter((each) => typeof each === 'string');
     const tenantId = prefix ?? (typeof iss === 'string' ? await this.findTenant(iss, audiences) : undefined);

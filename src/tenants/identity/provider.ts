@@ -1,5 +1,12 @@
 // One tenant's OIDC provider, reached through the guarded client.
-import { createLocalJWKSet, errors, type JSONWebKeySet, type JWTPayload, jwtVerify } from 'jose';
+import {
+  createLocalJWKSet,
+  errors,
+  type JSONWebKeySet,
+  type JWTPayload,
+  type JWTVerifyGetKey,
+  jwtVerify,
+} from 'jose';
 import { Problem } from '../../contract/problem.js';
 import { type Egress, EgressError, type OutboundRequest } from '../../egress/egress.js';
 import { isJsonObject, type JsonObject, parseJson } from '../../json/index.js';
@@ -42,9 +49,10 @@ export class Provider {
       requiredClaims: ['exp'],
       clockTolerance: CLOCK_TOLERANCE_SECONDS,
     };
+    const keyFor: JWTVerifyGetKey = async (header) => (await this.discovered()).keys(header);
     const verifyWith = async (): Promise<JWTPayload> => {
       try {
-        return (await jwtVerify(token, async (header) => (await this.discovered()).keys(header), options)).payload;
+        return (await jwtVerify(token, keyFor, options)).payload;
       } catch (error) {
         if (!(error instanceof errors.JWKSMultipleMatchingKeys)) throw error;
         // A provider that gives its keys no ids publishes two that fit while it rotates.
@@ -92,7 +100,8 @@ export class Provider {
       })
       .catch((error) => Promise.reject(error instanceof EgressError ? unusable(error.message) : error));
     const answer = status === 200 ? jsonOf(body) : undefined;
-    if (!isJsonObject(answer)) throw unusable(`${url.origin}${url.pathname} answered ${status}, not a JSON object.`);
+    if (!isJsonObject(answer))
+      throw unusable(`${url.origin}${url.pathname} answered ${status}, not a JSON object.`);
     return answer;
   }
 
@@ -121,7 +130,9 @@ export class Provider {
   }
 
   private async discover(): Promise<void> {
-    const metadata = await this.ask(new URL(`${this.issuer.replace(/\/$/, '')}/.well-known/openid-configuration`));
+    const metadata = await this.ask(
+      new URL(`${this.issuer.replace(/\/$/, '')}/.well-known/openid-configuration`),
+    );
     if (metadata.issuer !== this.issuer) {
       throw unusable('Its discovery document names another issuer. Even a slash at the end counts.');
     }
@@ -141,7 +152,9 @@ function jsonOf(body: Buffer): unknown {
 }
 
 function unusable(cause: string): Problem {
-  return new Problem('unavailable', `The tenant's identity provider cannot be used. ${cause}`, { retryAfter: 10 });
+  return new Problem('unavailable', `The tenant's identity provider cannot be used. ${cause}`, {
+    retryAfter: 10,
+  });
 }
 
 function refusalOf(error: unknown): Problem {

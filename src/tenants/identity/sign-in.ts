@@ -46,7 +46,10 @@ export function redirectUri({ publicUrl }: Platform, tenantId: string): string {
   return `${publicUrl}${CALLBACK_PATH}/${tenantId}`;
 }
 
-export async function beginSignIn(parts: SignInParts, query: SignInQuery): Promise<{ url: URL; attempt: string }> {
+export async function beginSignIn(
+  parts: SignInParts,
+  query: SignInQuery,
+): Promise<{ url: URL; attempt: string }> {
   const { platform } = parts;
   // A tenant that is named like another's id must not be found in its place.
   const where = /^ten_[0-9a-z]{26}$/.test(query.tenant) ? { id: query.tenant } : { name: query.tenant };
@@ -91,7 +94,8 @@ export async function finishSignIn(
   const client = await clientOf(parts, attempt.tenantId);
   const { tenant, identity, clientId, provider } = client;
   const isFromProvider = answer.tenant === tenant.id && (answer.iss ?? identity.issuer) === identity.issuer;
-  if (!answer.code || !isFromProvider) throw new Problem('unauthenticated', 'The identity provider refused the sign-in.');
+  if (!answer.code || !isFromProvider)
+    throw new Problem('unauthenticated', 'The identity provider refused the sign-in.');
 
   const { id_token, access_token } = await redeem(parts, client, answer.code, attempt.verifier);
   const claims = await provider.verify(String(id_token), clientId);
@@ -106,7 +110,11 @@ export async function finishSignIn(
 async function clientOf({ platform, tenants, identities }: SignInParts, tenantId?: string): Promise<Client> {
   const tenant = tenantId === undefined ? undefined : await tenants.current(tenantId);
   const identity = tenant && !tenant.suspended ? await findIdentity(platform.db, tenant) : null;
-  if (!tenant || !identity?.client_id) throw new Problem('not_found', 'No tenant of that name has company sign-in. Check the name, or use a key.');
+  if (!tenant || !identity?.client_id)
+    throw new Problem(
+      'not_found',
+      'No tenant of that name has company sign-in. Check the name, or use a key.',
+    );
   const provider = identities.providerOf(tenant, identity.issuer);
   return { tenant, identity, clientId: identity.client_id, provider };
 }

@@ -45,7 +45,11 @@ export function putIdentity(db: Database, author: Author, write: IdentityWrite):
     const config = { ...withDefaults(input), ...(secret && { client_secret: secret }) };
     if (stored?.config === canonicalJson(config)) return fromRow(stored, config);
     if (!config.prefixed) await reserveAudience(tx, author.tenant.id, config);
-    const row = { config: canonicalJson(config), version: (stored?.version ?? 0) + 1, updated_at: new Date() };
+    const row = {
+      config: canonicalJson(config),
+      version: (stored?.version ?? 0) + 1,
+      updated_at: new Date(),
+    };
     await signOutPeople(tx, author.tenant.id);
     record({
       type: previous ? 'identity.updated' : 'identity.created',
@@ -67,7 +71,10 @@ export function deleteIdentity(db: Database, author: Author): Promise<void> {
 
 function checkIssuer(issuer: string): void {
   if (!/^https?:\/\/[^\s\\@?#]+$/.test(issuer) || !URL.canParse(issuer)) {
-    throw invalidField('/issuer', 'Write a URL with no query or credentials, such as https://login.example.com.');
+    throw invalidField(
+      '/issuer',
+      'Write a URL with no query or credentials, such as https://login.example.com.',
+    );
   }
   if (issuer.includes('/.well-known/')) {
     throw invalidField('/issuer', 'Write the issuer itself: what comes before /.well-known/.');

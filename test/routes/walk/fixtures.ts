@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { TestTenant } from '../../support/index.js';
+import { respond, startTarget, type TestTenant } from '../../support/index.js';
 import type { Operation } from './operations.js';
 import type { Site } from './site.js';
 
@@ -31,6 +31,13 @@ const FIXTURES: Record<string, (t: TestTenant, site: Site) => Promise<PathValues
   '/v1/batches': (t) => {
     const calls = [{ type: 'tool_use', id: 'use_1', name: 'plain', input: {} }];
     return created(t.agent.post('/v1/batches', { format: 'anthropic', calls }));
+  },
+  '/v1/deliveries': async (t) => {
+    const [name, target] = [uniqueName(), await startTarget(respond(204))];
+    await t.admin
+      .put(`/v1/notifications/${name}`, { kind: 'webhook', events: ['notification.*'], url: target.url })
+      .expect(201);
+    return { id: (await target.received(1)).headers['webhook-id'] as string };
   },
   '/v1/sessions': (t) => created(t.agent.post('/v1/sessions')),
 };
