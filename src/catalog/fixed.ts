@@ -2,7 +2,7 @@
 
 import { CallFailure } from '../contract/call-error.js';
 import { LIMITS } from '../contract/limits.js';
-import { invalidField } from '../contract/problem.js';
+import { type FieldError, invalidField } from '../contract/problem.js';
 import {
   getOwn,
   isJsonObject,
@@ -52,6 +52,27 @@ export function fillFixed(fixed: JsonObject, context: JsonObject): JsonObject {
       return typeof value === 'string' ? value : stringifyJson(value);
     });
   }) as JsonObject;
+}
+
+/**
+ * Arguments that a target could take for a fixed one. Go and .NET match names in any case, and PHP and Rails
+ * read `customer[]` as `customer`. One that the schema declares is an argument in its own right.
+ */
+export function lookalikesOfFixed(fixed: JsonObject, args: JsonObject, schema: JsonObject): FieldError[] {
+  const fold = (name: string): string => name.split('[', 1).join('').trim().toUpperCase().toLowerCase();
+  const byFolded = new Map(Object.keys(fixed).map((name) => [fold(name), name]));
+  const declared = isJsonObject(schema.properties) ? schema.properties : {};
+  for (const name of Object.keys(args)) {
+    const original = byFolded.get(fold(name));
+    if (original === undefined || Object.hasOwn(fixed, name) || Object.hasOwn(declared, name)) continue;
+    return [
+      {
+        pointer: pointerTo('', name),
+        detail: `It could be taken for "${original}", which is fixed. Leave it out.`,
+      },
+    ];
+  }
+  return [];
 }
 
 function lookUp(path: string, context: JsonObject): JsonValue {

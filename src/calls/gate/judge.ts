@@ -3,7 +3,7 @@
 import { escapesSelectors } from '../../catalog/always-available.js';
 import type { StoredTool } from '../../catalog/catalog.js';
 import { typeOf } from '../../catalog/definition.js';
-import { fillFixed } from '../../catalog/fixed.js';
+import { fillFixed, lookalikesOfFixed } from '../../catalog/fixed.js';
 import { CallFailure, callError } from '../../contract/call-error.js';
 import type { CallError, Repair } from '../../contract/calls.js';
 import { nearestNames } from '../../contract/nearest.js';
@@ -89,6 +89,7 @@ export async function prepare(
       overridden,
       errors,
     } = await prepareArguments(resolved.inputSchema, sent, fixed);
+    if (fixed) errors.push(...lookalikesOfFixed(fixed, args, resolved.inputSchema));
     const check = typeOf(engine.catalog.types, tool).checkArguments;
     const wrong =
       errors.length > 0 ? errors : (check?.({ config: tool.config, arguments: args, context }) ?? []);
