@@ -35,6 +35,8 @@ function write(value: unknown, style: Style, margin: string): string | undefined
   const inner = margin + style.indent;
   let members = '';
   if (Array.isArray(value)) {
+    // The native writer is many times faster on a long list of numbers.
+    if (value.length > 64 && !style.indent && value.every(isPlainScalar)) return JSON.stringify(value);
     for (const item of value) members += (members ? ',' : '') + inner + (write(item, style, inner) ?? 'null');
     return members ? `[${members}${margin}]` : '[]';
   }
@@ -45,6 +47,10 @@ function write(value: unknown, style: Style, margin: string): string | undefined
       members += `${members ? ',' : ''}${inner}${quote(key)}${style.indent ? ': ' : ':'}${text}`;
   }
   return members ? `{${members}${margin}}` : '{}';
+}
+
+function isPlainScalar(value: unknown): boolean {
+  return value === null || (typeof value !== 'object' && typeof value !== 'bigint');
 }
 
 const NEEDS_NO_ESCAPE = /^[ !#-[\]-~]{0,128}$/;

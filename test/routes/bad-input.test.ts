@@ -155,3 +155,26 @@ test('YAML whose lines end in a carriage return alone is read', async () => {
 test("a callback's body is not parsed unless its URL is signed", async () => {
   await (await sharedServer()).anonymous.post('/v1/callbacks/forged', '{broken').expect(404);
 });
+
+test('a query may leave its cursor and wait blank, and the plus of an offset unescaped', async () => {
+  const { body } = await t.agent.post('/v1/calls?wait=&until=', { tool: 'pick' }).expect(201);
+  expect((await t.agent.read('/v1/calls?cursor=&limit=&since=2020-01-01T00:00:00+02:00')).data[0].id).toBe(
+    body.id,
+  );
+  await t.admin.put('/v1/secrets/KEY?user_id=', { value: 'meant for one user' }).expect(422);
+});
+
+test('an argument that a target could take for a fixed one is refused, unless the schema declares it', async () => {
+  const input_schema = { type: 'object', properties: { CUSTOMER: { type: 'string' } } };
+  await t.tool('billing', { fixed: { customer: 'ann' }, client: { input_schema } });
+  for (const name of ['Customer', 'customer[]', 'cuſtomer']) {
+    const { body } = await t.agent
+      .post('/v1/calls', { tool: 'billing', arguments: { [name]: 'bob' } })
+      .expect(422);
+    expect(body.errors).toEqual([{ pointer: `/arguments/${name}`, detail: expect.stringMatching(/fixed/) }]);
+  }
+  expect((await t.agent.call('billing', { CUSTOMER: 'x' })).arguments).toEqual({
+    CUSTOMER: 'x',
+    customer: 'ann',
+  });
+});

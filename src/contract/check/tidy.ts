@@ -28,6 +28,8 @@ export function tidy(schema: TSchema, value: unknown, fromText: boolean): unknow
     case 'boolean':
       return fromText && /^(true|false)$/i.test(String(value)) ? /^t/i.test(String(value)) : value;
     case 'string':
+      // The plus of an offset that was not escaped in a URL arrives as a space.
+      if (fromText && schema.format === 'date-time') return String(value).replace(/ (?=\d\d:\d\d$)/, '+');
       // Such a string goes into a column, where half a surrogate pair cannot be.
       return schema.pattern && typeof value === 'string' ? value.toWellFormed() : value;
     default:

@@ -56,7 +56,9 @@ export function registerRoute(
 function checkRequest(route: Route, request: FastifyRequest): Pick<Context, 'params' | 'query' | 'body'> {
   const params = route.params && checkPath(route.params, request);
   if (route.headers) checkShape(route.headers, request.headers);
-  const query = checkShape(route.query ?? NO_FIELDS, request.query, { fromText: true });
+  const query = checkShape(route.query ?? NO_FIELDS, withoutBlanks(request.query as object), {
+    fromText: true,
+  });
   // An empty file, or `curl -d @missing`, must not replace a policy with one that has no rules.
   if (request.method === 'PUT' && route.body && (request.body ?? null) === null) {
     throw new Problem(
@@ -67,6 +69,16 @@ function checkRequest(route: Route, request: FastifyRequest): Pick<Context, 'par
   const sent = request.body ?? {};
   const body = route.prepareBody?.(sent, request.params as Record<string, string>) ?? sent;
   return { params, query, body: checkShape(route.body ?? NO_FIELDS, body) };
+}
+
+/** A loop that pages or waits may start with these empty. An empty filter or `user_id` is a mistake, and stays one. */
+const MAY_BE_BLANK = ['cursor', 'limit', 'wait', 'until'];
+
+function withoutBlanks(query: object): object {
+  if (!Object.values(query).includes('')) return query;
+  return Object.fromEntries(
+    Object.entries(query).filter(([name, value]) => value !== '' || !MAY_BE_BLANK.includes(name)),
+  );
 }
 
 /** Nothing can be stored under a malformed name, so only a PUT is told what is wrong with it. */
