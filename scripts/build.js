@@ -8,6 +8,7 @@ import { installPackages } from './install.js';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const TSC = 'node_modules/typescript/bin/tsc';
+const VITE = 'node_modules/vite/bin/vite.js';
 const ONLY_STRIP_TYPES = [
   '--noCheck',
   '--noResolve',
@@ -44,4 +45,8 @@ installPackages(root);
 run('scripts/generate-client.js');
 if (process.argv.includes('--types')) run(TSC);
 else whenChanged('server', ['src'], () => run(TSC, ...ONLY_STRIP_TYPES));
+if (process.argv.includes('--types')) run(TSC, '--project', 'src/console');
+whenChanged('console', ['src/console', 'src/sdk', 'src/json', 'src/contract'], () =>
+  run(VITE, 'build', 'src/console'),
+);
 chmodSync(`${root}dist/cli/main.js`, 0o755);

@@ -1,0 +1,82 @@
+// Makes docs/images/inbox.png from demo data. Given a folder, it also saves every page there, wide and narrow.
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { chmodSync, mkdtempSync, rmSync } from 'node:fs';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import type { Page } from 'playwright-core';
+import { startServer } from '../../examples/demo/server.js';
+import { Toolbooth } from '../../src/sdk/index.js';
+import { launchChromium, loaded, signIn } from './browser.js';
+import { fillTenant, shopStatus } from './demo-data.js';
+
+const INBOX_IMAGE = fileURLToPath(new URL('../../docs/images/inbox.png', import.meta.url));
+const WIDE = { width: 1360, height: 900 };
+const NARROW = { width: 375, height: 760 };
+
+async function saveWideAndNarrow(page: Page, stem: string): Promise<void> {
+  await page.setViewportSize(NARROW);
+  await page.emulateMedia({ colorScheme: 'dark' });
+  await page.screenshot({ path: `${stem}-narrow.png`, scale: 'css' });
+  await page.setViewportSize(WIDE);
+  await page.emulateMedia({ colorScheme: 'light' });
+  await page.screenshot({ path: `${stem}.png`, scale: 'css' });
+}
+
+async function photograph(page: Page, url: string, shop: string, operatorToken: string): Promise<void> {
+  const operator = new Toolbooth({ url, key: operatorToken });
+  const { admin_key } = await operator.tenants.create({
+    name: 'shop',
+    limits: { egress_allow: ['127.0.0.1'] },
+  });
+  const pages = await fillTenant(url, admin_key, shop);
+  const { key } = await new Toolbooth({ url, key: admin_key }).keys.create({
+    role: 'admin',
+    subject: 'finance-lead',
+  });
+  await signIn(page, `${url}/console/${pages.inbox}`, key);
+  await page.getByText('Refunds all or part').waitFor();
+  await loaded(page);
+  await page.mouse.move(0, 0);
+  await page.screenshot({ path: INBOX_IMAGE });
+
+  const folder = process.argv[2];
+  if (!folder) return;
+  await page.keyboard.press('e');
+  await page.getByLabel('cents').fill('19900');
+  await saveWideAndNarrow(page, join(folder, 'edit'));
+  for (const [name, path] of Object.entries(pages)) {
+    await page.goto(`${url}/console/${path}`);
+    await loaded(page);
+    await saveWideAndNarrow(page, join(folder, name));
+  }
+}
+
+const browser = await launchChromium();
+const dataDir = mkdtempSync(join(tmpdir(), 'toolbooth-'));
+// Under root, PostgreSQL runs as another user, who must be able to pass through.
+chmodSync(dataDir, 0o711);
+const shop = createServer((request, response) => {
+  response.writeHead(shopStatus(request.url ?? ''), { 'content-type': 'application/json' });
+  response.end('{"state":"delivered","cents":24900}');
+}).listen(0, '127.0.0.1');
+await once(shop, 'listening');
+const operatorToken = randomUUID();
+const server = await startServer(join(dataDir, 'data'), operatorToken);
+try {
+  const page = await browser.newPage({ viewport: WIDE, deviceScaleFactor: 2 });
+  await photograph(
+    page,
+    server.url,
+    `http://127.0.0.1:${(shop.address() as AddressInfo).port}`,
+    operatorToken,
+  );
+} finally {
+  await browser.close();
+  await server.stop('SIGTERM');
+  shop.close();
+  rmSync(dataDir, { recursive: true, force: true });
+}

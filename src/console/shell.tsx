@@ -1,0 +1,120 @@
+import type { ComponentType, VNode } from 'preact';
+import { useEffect, useState } from 'preact/hooks';
+import { booth, signals, useMe } from './api.js';
+import icon from './icon.svg';
+import { Inbox } from './inbox/index.js';
+import { useStream } from './live.js';
+import { useLoad } from './loading.js';
+import { link, type PageProps, useRoute } from './router.js';
+import { applyTheme, savedTheme, THEMES } from './theme.js';
+import { Dialog } from './ui/dialog.js';
+import { Select } from './ui/fields.js';
+import { Icon, type IconName } from './ui/icon.js';
+import { Facts } from './ui/layout.js';
+import { Await, Empty } from './ui/states.js';
+import { Text } from './ui/text.js';
+import { inWords } from './wording.js';
+
+interface Section {
+  name: IconName;
+  /** The first segments that lead here, if they are not its name. */
+  paths?: string[];
+  needs?: 'reviews' | 'isAdmin';
+  load(): Promise<ComponentType<PageProps>>;
+}
+
+const SECTIONS: Section[] = [
+  {
+    name: 'inbox',
+    paths: ['approvals', 'questions', 'unsettled'],
+    needs: 'reviews',
+    load: async () => Inbox,
+  },
+  { name: 'calls', paths: ['calls', 'sessions'], load: async () => (await import('./calls/index.js')).Calls },
+  { name: 'tools', load: async () => (await import('./tools/index.js')).Tools },
+  { name: 'policy', needs: 'reviews', load: async () => (await import('./policy/index.js')).PolicyPage },
+  { name: 'overview', needs: 'reviews', load: async () => (await import('./overview/index.js')).Overview },
+  { name: 'settings', needs: 'isAdmin', load: async () => (await import('./settings/index.js')).Settings },
+];
+
+export function Shell(): VNode {
+  const me = useMe();
+  const route = useRoute();
+  const isLive = useStream();
+  const [showsAccount, setShowsAccount] = useState(false);
+  const sections = SECTIONS.filter(({ needs }) => !needs || me[needs]);
+  const [first] = route;
+  const current = sections.find(({ name, paths = [name] }) => !first || paths.includes(first));
+  const page = useLoad(async () => ({ Page: (await current?.load()) ?? NoSuchPage }), current?.name);
+
+  useEffect(() => {
+    document.title = `${inWords(current?.name ?? 'not found')} · Toolbooth`;
+  }, [current]);
+
+  return (
+    <div class="shell">
+      <header class="rail">
+        <a class="brand" href={link()}>
+          <img src={icon} alt="" width="26" height="26" />
+          Toolbooth
+        </a>
+        <nav aria-label="Sections">
+          {sections.map(({ name, paths }) => (
+            <a key={name} href={link(paths?.[0] ?? name)} aria-current={name === current?.name && 'page'}>
+              <Icon name={name} />
+              {inWords(name)}
+            </a>
+          ))}
+        </nav>
+        <button type="button" class="account" onClick={() => setShowsAccount(true)}>
+          <span class="avatar" aria-hidden="true">
+            {[...me.subject][0]}
+          </span>
+          <span class="clipped">
+            <Text>{me.subject}</Text>
+            <small class="clipped">
+              {inWords(me.role)} · {me.tenant.name}
+            </small>
+          </span>
+        </button>
+      </header>
+      <main>
+        {!isLive && (
+          <p class="offline" role="status">
+            Reconnecting. What you see may be out of date.
+          </p>
+        )}
+        <Await loaded={{ ...page, reload: () => location.reload() }}>
+          {({ Page }) => <Page route={route} />}
+        </Await>
+      </main>
+      {showsAccount && <Account onClose={() => setShowsAccount(false)} />}
+    </div>
+  );
+}
+
+function NoSuchPage(): VNode {
+  return (
+    <Empty title="There is no such page" heading="h1">
+      The address is wrong, or your role may not use it. <a href={link()}>Go to the start</a>
+    </Empty>
+  );
+}
+
+function Account({ onClose }: { onClose(): void }): VNode {
+  const me = useMe();
+  const [theme, setTheme] = useState(savedTheme);
+  useEffect(() => applyTheme(theme), [theme]);
+  async function signOut(): Promise<void> {
+    await booth.request('POST', '/console/sign-out');
+    signals.dispatchEvent(new Event('signed-out'));
+  }
+  return (
+    <Dialog title="Account" submit="Sign out" dismiss="Close" onSubmit={signOut} onClose={onClose}>
+      <Facts
+        of={{ Subject: me.subject, Role: me.role, Tenant: me.tenant.name, Groups: me.groups.join(', ') }}
+      />
+      <Select label="Theme" value={theme} options={THEMES} onChange={setTheme} />
+    </Dialog>
+  );
+}

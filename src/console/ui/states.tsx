@@ -1,0 +1,69 @@
+import type { ComponentChildren, VNode } from 'preact';
+import { messageOf } from '../api.js';
+import type { Loaded } from '../loading.js';
+import { Icon } from './icon.js';
+import { Text } from './text.js';
+
+export type Tone = 'good' | 'warn' | 'bad' | 'info' | 'plain';
+
+export function Skeleton(): VNode {
+  return (
+    <div class="skeleton" role="status" aria-label="Loading">
+      <i />
+      <i />
+      <i />
+    </div>
+  );
+}
+
+export function Notice({ tone, children }: { tone: Tone; children: ComponentChildren }): VNode {
+  return (
+    <div class={`notice ${tone}`} role={tone === 'bad' ? 'alert' : 'status'}>
+      {children}
+    </div>
+  );
+}
+
+export function Failure({ error, retry }: { error: unknown; retry?(): void }): VNode | null {
+  if (!error) return null;
+  return (
+    <Notice tone="bad">
+      <Text>{messageOf(error)}</Text>
+      {retry && (
+        <button type="button" class="button" onClick={retry}>
+          Try again
+        </button>
+      )}
+    </Notice>
+  );
+}
+
+interface EmptyProps {
+  title: string;
+  heading?: 'h1' | 'h2';
+  children?: ComponentChildren;
+}
+
+export function Empty({ title, heading: Heading = 'h2', children }: EmptyProps): VNode {
+  return (
+    <div class="empty">
+      <Icon name="inbox" />
+      <Heading>{title}</Heading>
+      <p>{children}</p>
+    </div>
+  );
+}
+
+/** A skeleton, then the value or why it could not be read. */
+export function Await<Value>(props: {
+  loaded: Loaded<Value>;
+  children(value: Value): ComponentChildren;
+}): VNode {
+  const { value, error, reload } = props.loaded;
+  return (
+    <>
+      <Failure error={error} retry={reload} />
+      {value === undefined ? !error && <Skeleton /> : props.children(value)}
+    </>
+  );
+}

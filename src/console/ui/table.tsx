@@ -1,0 +1,47 @@
+import type { ComponentChildren, VNode } from 'preact';
+import type { Paged } from '../loading.js';
+import { Button } from './fields.js';
+import { Shown } from './layout.js';
+import { Await } from './states.js';
+
+type Columns<Row> = Record<string, (row: Row) => ComponentChildren>;
+
+/** On a narrow screen each row becomes a card, whose cells take their labels from `data-label`. */
+export function Table<Row>({ rows, columns }: { rows: Row[]; columns: Columns<Row> }): VNode {
+  return (
+    <table>
+      <thead>
+        <tr>
+          {Object.keys(columns).map((label) => (
+            <th key={label} scope="col">
+              {label}
+            </th>
+          ))}
+        </tr>
+      </thead>
+      <tbody>
+        {rows.map((row, index) => (
+          <tr key={index}>
+            {Object.entries(columns).map(([label, cell]) => (
+              <td key={label} data-label={label}>
+                <Shown>{cell(row) ?? '–'}</Shown>
+              </td>
+            ))}
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}
+
+export function PagedTable<Row>(props: { paged: Paged<Row>; columns: Columns<Row>; empty: VNode }): VNode {
+  const { paged, columns, empty } = props;
+  return (
+    <>
+      <Await loaded={paged}>
+        {(rows) => (rows.length === 0 ? empty : <Table rows={rows} columns={columns} />)}
+      </Await>
+      {paged.more && <Button onClick={paged.more}>Show more</Button>}
+    </>
+  );
+}
