@@ -38,6 +38,8 @@ export interface Kind {
   toolType?: string;
   /** Fields that may be given as `<field>_file`, a path from the file that names it. */
   fromFiles?: string[];
+  /** Pointers to the fields that may hold a literal secret, which a plan must not print. */
+  secretsIn?(body: never): string[];
   /** A file in a format of this kind's own, which is known by its name. */
   ownFile?: { name: RegExp; read(file: string): Promise<Located[]> };
   /** Runs the server's own checks, and gives the resource as it will be stored. Without it, as it is written. */
@@ -106,6 +108,7 @@ export const KINDS: Kind[] = [
     naming: 'plain',
     shape: NotificationInput,
     store: (booth) => booth.notifications,
+    secretsIn: ({ kind }: NotificationInput) => [kind === 'slack' ? '/url' : '/secret'],
     settle: async (input: NotificationInput) =>
       (await import('../../notifications/check.js')).checkNotification(input),
   },
@@ -114,6 +117,7 @@ export const KINDS: Kind[] = [
     plural: 'identity',
     naming: 'none',
     shape: IdentityInput,
+    secretsIn: () => ['/client_secret'],
     store: ({ identity }) => ({
       get: () => identity.get().then(({ redirect_uri, ...written }) => written),
       put: (_name, body: IdentityInput, options) => identity.put(body, options),

@@ -80,7 +80,11 @@ async function compare(
   const body = (await entry.kind.settle?.(entry.body as never, vocabulary)) ?? entry.body;
   const before = await entry.kind.store(booth).get(entry.name).catch(unlessMissing);
   if (!before) return { ...entry, body, action: 'create', differences: [] };
-  const changed = [...differences(contentOf(before), contentOf(body))];
+  const changed = [...differences(contentOf(before), contentOf(body))].map((difference) =>
+    entry.kind.secretsIn?.(body as never).includes(difference.pointer) && difference.to !== null
+      ? { ...difference, to: '(as in the file)' }
+      : difference,
+  );
   return {
     ...entry,
     body,
