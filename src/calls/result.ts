@@ -5,10 +5,20 @@ import { LIMITS } from '../contract/limits.js';
 import { describeFields } from '../contract/problem.js';
 import { scrubJson } from '../credentials/scrub.js';
 import { scrubLongJson } from '../credentials/scrub-long.js';
-import { fromColumn, type JsonObject, JsonText, parseStored, stringifyJson } from '../json/index.js';
+import { asMcpResult } from '../formats/result-text.js';
+import {
+  fromColumn,
+  type JsonObject,
+  JsonText,
+  type JsonValue,
+  parseStored,
+  stringifyJson,
+} from '../json/index.js';
 import { compileSchema } from '../schema/index.js';
 import type { CallRow } from './call-row.js';
 import { warningsText } from './gate/placement.js';
+
+export const MISFIT_WARNING = "The result does not fit the tool's output_schema.";
 
 /** JSON text of a value, with every form of these secrets taken out. */
 export function scrubbed(value: unknown, secrets: ReadonlySet<string>): string {
@@ -48,11 +58,15 @@ export async function resultColumns(
     result = cut(result.startsWith('"') ? parseStored<string>(result) : result);
     all.push('The result is larger than 10 MiB, so only its beginning is kept, as text.');
   } else if (outputSchema) {
-    const errors = await (await compileSchema(outputSchema)).validate(parseStored(result));
-    if (errors.length > 0)
-      all.push(`The result does not fit the tool's output_schema. ${describeFields(errors)}`);
+    const errors = await (await compileSchema(outputSchema)).validate(structuredPart(parseStored(result)));
+    if (errors.length > 0) all.push(`${MISFIT_WARNING} ${describeFields(errors)}`);
   }
   return { result, warnings: warningsText(all) };
+}
+
+/** An MCP tool's output schema describes its structured content. */
+function structuredPart(result: JsonValue): JsonValue {
+  return asMcpResult(result)?.structuredContent ?? result;
 }
 
 function cut(text: string): string {

@@ -63,6 +63,22 @@ export function define(command: Command): void {
     },
   );
 
+  asRole<Flags & { prefix?: string; user?: string }>(
+    'admin',
+    source('mcp', 'Import the tools of a registered MCP server.')
+      .argument('<server>', 'its name')
+      .option('--prefix <text>', "put before every tool's name, such as tracker_")
+      .option('--user <id>', "list the tools with this user's credentials"),
+    (invocation, server) => {
+      const { prefix, user, dryRun } = invocation.flags;
+      return report(
+        invocation,
+        server,
+        invocation.booth.imports.mcp({ server, prefix, user_id: user }, { dry_run: dryRun }),
+      );
+    },
+  );
+
   asRole<Flags>(
     'admin',
     source('tools', "Import definitions, Toolbooth's or any provider's.").argument(

@@ -11,12 +11,17 @@ interface CommandFile {
 const COMMANDS: [name: string, summary: string, load: () => Promise<CommandFile>][] = [
   ['serve', 'Run the server', () => import('./serve/index.js')],
   ['runner', 'Serve tools from this machine', () => import('./runner.js')],
+  ['mcp', 'Serve the tools to an MCP host over stdio', () => import('./mcp.js')],
   ['call', 'Call a tool', () => import('./call.js')],
   ['approvals', 'List, show, approve and reject held calls', () => import('./approvals.js')],
   ['calls', 'List, show, cancel and answer calls', () => import('./calls.js')],
   ['tools', 'List, show, search and delete tools', () => import('./tools.js')],
   ['apply', 'Store tools, policy and more from files', () => import('./apply/index.js')],
-  ['import', 'Import tools from OpenAPI, a provider or the built-ins', () => import('./import.js')],
+  [
+    'import',
+    'Import tools from OpenAPI, an MCP server, a provider or the built-ins',
+    () => import('./import.js'),
+  ],
   ['policy', 'Show, explain and backtest the policy', () => import('./policy.js')],
   ['keys', 'List, create and revoke keys', () => import('./keys.js')],
   ['secrets', 'List, set and delete secrets', () => import('./secrets.js')],

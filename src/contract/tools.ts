@@ -17,6 +17,7 @@ import { AppConfig } from './tool-configs/app.js';
 import { CallConfig } from './tool-configs/call.js';
 import { ClientConfig } from './tool-configs/client.js';
 import { InternalConfig } from './tool-configs/internal.js';
+import { McpConfig } from './tool-configs/mcp.js';
 import { WebhookConfig } from './tool-configs/webhook.js';
 
 /** Each tool type's config, which a definition carries under the type's name. */
@@ -27,6 +28,7 @@ const CONFIGS = {
   app: AppConfig,
   agent: AgentConfig,
   internal: InternalConfig,
+  mcp: McpConfig,
 };
 
 export type ToolTypeName = keyof typeof CONFIGS;

@@ -15,6 +15,16 @@ export interface SecretName {
 
 const HOST = /^(\[[0-9a-f:.]+\]|(\*\.)?[a-z0-9_]([a-z0-9_.-]*[a-z0-9_])?)(:\d{1,5})?$/i;
 
+export function checkHosts(hosts: string[] | undefined): void {
+  const wrong = hosts?.findIndex((host) => !HOST.test(host)) ?? -1;
+  if (wrong >= 0) {
+    throw invalidField(
+      `/hosts/${wrong}`,
+      'Expected a host such as api.example.com or *.example.com:8443, not a URL.',
+    );
+  }
+}
+
 export function putSecret(
   { db, vault }: Platform,
   author: Author,
@@ -22,13 +32,7 @@ export function putSecret(
   input: SecretInput,
   ifMatch?: string,
 ): Promise<Stored<Secret>> {
-  const wrong = input.hosts?.findIndex((host) => !HOST.test(host)) ?? -1;
-  if (wrong >= 0) {
-    throw invalidField(
-      `/hosts/${wrong}`,
-      'Expected a host such as api.example.com or *.example.com:8443, not a URL.',
-    );
-  }
+  checkHosts(input.hosts);
   const key = keyOf(author.tenant.id, name);
   const data = { ciphertext: vault.encrypt(author.tenant.id, input.value), hosts: toColumn(input.hosts) };
   return changeConfig(db, author, async ({ tx, record }) => {

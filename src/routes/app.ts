@@ -4,12 +4,14 @@ import { type FastifyBaseLogger, type FastifyInstance, fastify, LogController } 
 import { LIMITS } from '../contract/limits.js';
 import { didYouMean } from '../contract/nearest.js';
 import { Problem } from '../contract/problem.js';
+import { serveConsentPages } from './consent-pages.js';
 import { serveConsole } from './console/index.js';
 import { readBodies } from './http/body.js';
 import { describeRoute, swaggerOptions } from './http/openapi.js';
 import { refuseUnparsed, sendProblem } from './http/problems.js';
 import { registerRoute } from './http/register.js';
 import { ROUTE_GROUPS } from './index.js';
+import { serveMcp } from './mcp/index.js';
 import type { Services } from './services.js';
 
 /** `serve` says where it listens, once it can take calls. */
@@ -60,6 +62,10 @@ export async function createApp(
     });
     app.get('/openapi.json', () => app.swagger());
     serveConsole(app, services);
+  }
+  if (api && services) {
+    serveMcp(app, services);
+    serveConsentPages(app, services);
   }
   for (const { tag, routes } of groups) {
     for (const route of routes) registerRoute(app, route, describeRoute(route, tag), services);

@@ -6,12 +6,14 @@ import { builtinRoutes } from './builtins.js';
 import { callRoutes } from './calls.js';
 import { catalogRoutes } from './catalog.js';
 import { claimRoutes } from './claims.js';
+import { connectionRoutes, providerRoutes } from './connections.js';
 import { eventRoutes } from './events.js';
 import { grantRoutes } from './grants.js';
 import { healthRoutes } from './health.js';
 import type { RouteGroup } from './http/openapi.js';
 import { identityRoutes } from './identity.js';
 import { keyRoutes } from './keys.js';
+import { mcpServerRoutes } from './mcp-servers.js';
 import { metricsRoute, statsRoute } from './monitoring.js';
 import { notificationRoutes } from './notifications.js';
 import { openApiImportRoutes } from './openapi-import.js';
@@ -40,6 +42,12 @@ export const ROUTE_GROUPS: RouteGroup[] = [
     tag: 'Apps and agents',
     description: 'The code and the model loops that `app` and `agent` tools run.',
     routes: [...appRoutes, ...agentRoutes],
+  },
+  { tag: 'MCP servers', description: 'The servers that `mcp` tools run on.', routes: mcpServerRoutes },
+  {
+    tag: 'Connections',
+    description: "OAuth providers, and users' accounts with them.",
+    routes: [...providerRoutes, ...connectionRoutes],
   },
   {
     tag: 'Calls',

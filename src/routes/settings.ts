@@ -1,5 +1,6 @@
 import { eraseUser } from '../audit/erasure.js';
 import { Erasure, ErasureInput, Settings, SettingsInput } from '../contract/settings.js';
+import { disconnect } from '../credentials/connections/connections.js';
 import { actingFor } from '../tenants/caller.js';
 import { putSettings, readSettings } from '../tenants/settings.js';
 import { header, IfMatchHeader } from './http/headers.js';
@@ -44,8 +45,9 @@ export const settingsRoutes = [
       answer: Erasure,
       statuses: [201],
     },
-    ({ db, caller, body }) => {
+    async ({ db, platform, caller, body }) => {
       actingFor(caller, body.user_id);
+      await disconnect(platform, caller, { user_id: body.user_id });
       return eraseUser(db, caller.tenant.id, caller.subject, body.user_id);
     },
   ),

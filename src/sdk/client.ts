@@ -1,8 +1,17 @@
 import type { Agent, AgentInput } from '../contract/agents.js';
 import type { App, AppInput } from '../contract/apps.js';
 import type { Format } from '../contract/catalog.js';
+import type {
+  Connection,
+  ConnectionInput,
+  ConnectionQuery,
+  NewConnection,
+  Provider,
+  ProviderInput,
+} from '../contract/connections.js';
 import type { Grant, GrantQuery } from '../contract/grants.js';
 import type { Me } from '../contract/keys.js';
+import type { McpServer, McpServerInput } from '../contract/mcp-servers.js';
 import type { Notification, NotificationInput } from '../contract/notifications.js';
 import type { ProviderResult } from '../contract/provider-shapes.js';
 import type { Settings, SettingsInput } from '../contract/settings.js';
@@ -29,7 +38,7 @@ import { Deliveries, Statistics } from './resources/monitoring.js';
 import { Policies } from './resources/policy.js';
 import { Published } from './resources/published.js';
 import { Sessions } from './resources/sessions.js';
-import { Collection, Named, Single } from './resources/stored.js';
+import { Collection, Created, Named, Single } from './resources/stored.js';
 import { Tools } from './resources/tools.js';
 import type { Handler } from './serve-claim.js';
 
@@ -72,6 +81,12 @@ export class Toolbooth extends Connected {
   readonly toolsets: Named<ToolsetInput, Toolset> = new Named(this.http, '/v1/toolsets');
   readonly imports: Imports = new Imports(this.http);
   readonly builtins: Builtins = new Builtins(this.http);
+  readonly mcpServers: Named<McpServerInput, McpServer> = new Named(this.http, '/v1/mcp-servers');
+  readonly providers: Named<ProviderInput, Provider> = new Named(this.http, '/v1/providers');
+  readonly connections: Created<ConnectionInput, Connection, ConnectionQuery, NewConnection> = new Created(
+    this.http,
+    '/v1/connections',
+  );
   readonly skills: Named<SkillInput, Skill> = new Named(this.http, '/v1/skills');
   readonly apps: Published<AppInput, App> = new Published(this.http, '/v1/apps');
   readonly agents: Published<AgentInput, Agent> = new Published(this.http, '/v1/agents');

@@ -18,11 +18,20 @@ export type {
   Repair,
 } from '../contract/calls.js';
 export type { CatalogQuery, Format, SearchHit, SearchQuery } from '../contract/catalog.js';
+export type {
+  Connection,
+  ConnectionInput,
+  ConnectionQuery,
+  NewConnection,
+  Provider,
+  ProviderInput,
+} from '../contract/connections.js';
 export type * from '../contract/events.js';
 export type * from '../contract/grants.js';
 export type { Identity, IdentityInput } from '../contract/identity.js';
 export type * from '../contract/imports.js';
 export type { Key, KeyInput, Me, NewKey, Role, Token, TokenInput } from '../contract/keys.js';
+export type { McpImport, McpServer, McpServerInput } from '../contract/mcp-servers.js';
 export type * from '../contract/notifications.js';
 export type { Budget, Decision, Policy, PolicyInput, Risk, Rule, SelectorInput } from '../contract/policy.js';
 export type * from '../contract/policy-trials.js';

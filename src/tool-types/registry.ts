@@ -5,6 +5,7 @@ import { type AppType, createAppType } from './app/index.js';
 import { createCallType } from './call/index.js';
 import { clientType } from './client/index.js';
 import { createInternalType } from './internal/index.js';
+import { createMcpType } from './mcp/index.js';
 import type { ToolType } from './tool-type.js';
 import { createWebhookType } from './webhook/index.js';
 
@@ -18,5 +19,6 @@ export function createToolTypes(platform: Platform): ToolTypes {
     app: createAppType(platform),
     agent: createAgentType(platform),
     internal: createInternalType(platform),
+    mcp: createMcpType(platform),
   };
 }

@@ -1,9 +1,12 @@
 // What `apply` can store. A new kind of resource is one more entry of KINDS.
+
 import { dirname, isAbsolute, join } from 'node:path';
 import type { TSchema } from '@sinclair/typebox';
 import { AgentInput } from '../../contract/agents.js';
 import { AppInput } from '../../contract/apps.js';
+import { ProviderInput } from '../../contract/connections.js';
 import { IdentityInput } from '../../contract/identity.js';
+import { McpServerInput } from '../../contract/mcp-servers.js';
 import { NotificationInput } from '../../contract/notifications.js';
 import { PolicyInput } from '../../contract/policy.js';
 import { invalidField } from '../../contract/problem.js';
@@ -125,6 +128,27 @@ export const KINDS: Kind[] = [
     }),
     settle: async (input: IdentityInput) =>
       (await import('../../tenants/identity/config.js')).withDefaults(input),
+  },
+  {
+    word: 'provider',
+    plural: 'providers',
+    naming: 'plain',
+    shape: ProviderInput,
+    store: (booth) => booth.providers,
+    async settle(input: ProviderInput) {
+      const { checkProvider, secretNameIn } = await import('../../credentials/connections/definition.js');
+      // A literal could be neither compared with what is stored nor kept out of the plan that is printed.
+      if (input.client_secret !== undefined && !secretNameIn(input.client_secret))
+        throw invalidField('/client_secret', 'Store it as a secret, and write ${{secrets.NAME}} here.');
+      return checkProvider(input);
+    },
+  },
+  {
+    word: 'mcp-server',
+    plural: 'mcp-servers',
+    naming: 'plain',
+    shape: McpServerInput,
+    store: (booth) => booth.mcpServers,
   },
   {
     word: 'policy',

@@ -1,7 +1,9 @@
 // Tools that take their schema from what they run.
+
 import type { AgentConfig } from '../../contract/tool-configs/agent.js';
 import type { AppConfig } from '../../contract/tool-configs/app.js';
 import type { InternalConfig } from '../../contract/tool-configs/internal.js';
+import type { McpConfig } from '../../contract/tool-configs/mcp.js';
 import { draft, ToolBuilder } from './tool-builder.js';
 
 export class AppToolBuilder extends ToolBuilder<AppConfig> {
@@ -44,10 +46,6 @@ export function internalTool(
 }
 
 /** A tool on a registered MCP server. */
-export function mcpTool(
-  name: string,
-  server: string,
-  toolName: string = name,
-): ToolBuilder<{ server: string; tool_name: string }> {
+export function mcpTool(name: string, server: string, toolName: string = name): ToolBuilder<McpConfig> {
   return new ToolBuilder(draft('mcp', name, { server, tool_name: toolName }));
 }

@@ -1,5 +1,6 @@
 import type { BuiltinQuery, BuiltinsImport, BuiltinTool } from '../../contract/builtins.js';
 import type { ImportQuery, ImportReport } from '../../contract/imports.js';
+import type { McpImport } from '../../contract/mcp-servers.js';
 import type { OpenApiImport } from '../../contract/openapi-import.js';
 import type { Listing } from '../http/listing.js';
 import { type RequestOptions, Resource, SLOW } from '../http/transport.js';
@@ -24,6 +25,10 @@ export class Imports extends Resource {
 
   openapi(body: OpenApiImport, options?: ImportOptions): Promise<ImportReport> {
     return this.#send('openapi', body, options);
+  }
+
+  mcp(body: McpImport, options?: ImportOptions): Promise<ImportReport> {
+    return this.#send('mcp', body, options);
   }
 
   #send(source: string, body: unknown, { dry_run, ...options }: ImportOptions = {}): Promise<ImportReport> {

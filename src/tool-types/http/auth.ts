@@ -1,9 +1,11 @@
 import { CallFailure } from '../../contract/call-error.js';
 import type { FieldError } from '../../contract/problem.js';
 import type { Auth } from '../../contract/tool-configs/auth.js';
-import type { SecretReader } from '../../credentials/secret-reader.js';
-import type { Platform } from '../../tenants/platform.js';
-import type { Tenant } from '../../tenants/tenant.js';
+import {
+  accessToken,
+  type CredentialSource,
+  doubtToken,
+} from '../../credentials/connections/access-token.js';
 import { escapeUrl, isHeaderName } from './escape.js';
 import { MASK } from './secret-references.js';
 
@@ -13,11 +15,7 @@ export interface Addressed {
   headers: Record<string, string>;
 }
 
-export interface CredentialSource {
-  platform: Platform;
-  tenant: Tenant;
-  secrets: SecretReader;
-}
+export type { CredentialSource };
 
 type AuthField = Exclude<keyof Auth, 'type'>;
 
@@ -52,9 +50,6 @@ export function checkAuth(auth: Auth | undefined, pointer: string): FieldError[]
     if (!isHeaderName(auth[place] ?? place)) fault(place, `This is not a valid ${place} name.`);
   }
   if (auth.username?.includes(':')) fault('username', 'A user name for basic auth cannot hold a colon.');
-  if (required.includes('provider')) {
-    fault('type', 'OAuth connections are not available. Store a token as a secret, and use type "bearer".');
-  }
   return errors;
 }
 
@@ -62,9 +57,12 @@ export function checkAuth(auth: Auth | undefined, pointer: string): FieldError[]
 export async function authenticate(
   request: Addressed,
   auth: Auth | undefined,
-  { secrets }: CredentialSource,
+  source: CredentialSource,
 ): Promise<void> {
   if (!auth) return;
+  const { secrets } = source;
+  const { provider } = auth;
+  if (provider) return attach(request, auth, await accessToken(source, { ...auth, provider }, request.url));
   if (auth.secret === undefined) throw new CallFailure('authorization', 'The auth names no secret.');
   const secret = (await secrets.read(auth.secret, request.url)).trim();
   const credential =
@@ -72,6 +70,12 @@ export async function authenticate(
       ? secrets.remember(Buffer.from(`${auth.username}:${secret}`).toString('base64'))
       : secret;
   attach(request, auth, credential);
+}
+
+/** Call it when the target answers 401, so that a connection's token is renewed before its next use. */
+export async function noteRefusal(auth: Auth | undefined, source: CredentialSource): Promise<void> {
+  // The call's own failure must be reported whatever happens here.
+  if (auth?.provider) await doubtToken(source, { ...auth, provider: auth.provider }).catch(() => {});
 }
 
 /** Shows where the credential will go, without reading it. */

@@ -7,7 +7,7 @@ import { EgressError, type OutboundResponse } from '../../egress/egress.js';
 import type { JsonObject } from '../../json/index.js';
 import type { Platform } from '../../tenants/platform.js';
 import type { Outcome, Resolved, Step } from '../tool-type.js';
-import { type Addressed, authenticate, maskAuth } from './auth.js';
+import { type Addressed, authenticate, maskAuth, noteRefusal } from './auth.js';
 import type { Target } from './check-target.js';
 import { failureOfEgress, failureOfResponse, isSuccess } from './failures.js';
 import { readReferencedSecrets } from './secret-references.js';
@@ -83,6 +83,7 @@ export async function sendRequest(
       tenantAllow: tenant.limits.egress_allow,
       signal: step.signal,
     });
+    if (response.status === 401) await noteRefusal(auth, { platform, tenant, secrets });
     // A 303 says that the work is done and where to look. Calling it a failure would invite a repeat.
     const done = isSuccess(response.status) || response.status === 303;
     return done ? accept(response) : failureOfResponse(response, secrets.revealed);

@@ -39,6 +39,13 @@ const FIXTURES: Record<string, (t: TestTenant, site: Site) => Promise<PathValues
       .expect(201);
     return { id: (await target.received(1)).headers['webhook-id'] as string };
   },
+  '/v1/connections': async (t, { known }) => {
+    const [provider, url] = [uniqueName(), known.url];
+    await t.admin
+      .put(`/v1/providers/${provider}`, { authorization_url: url, token_url: url, client_id: 'id' })
+      .expect(201);
+    return created(t.agent.post('/v1/connections', { provider, user_id: 'user' }));
+  },
   '/v1/sessions': (t) => created(t.agent.post('/v1/sessions')),
 };
 

@@ -1,0 +1,67 @@
+// Makes an `mcp` tool of each tool that a registered server lists.
+import type { ImportReport } from '../../contract/imports.js';
+import type { McpImport } from '../../contract/mcp-servers.js';
+import { SecretReader } from '../../credentials/secret-reader.js';
+import { isJsonObject, type JsonObject, type JsonValue } from '../../json/index.js';
+import { actingFor, type Caller } from '../../tenants/caller.js';
+import { listUpstreamTools } from '../../tool-types/mcp/list-tools.js';
+import type { Catalog, StoredTool } from '../catalog.js';
+import { applyImport } from './apply.js';
+
+const LISTING_MS = 60_000;
+
+export async function importMcp(
+  catalog: Catalog,
+  caller: Caller,
+  { server, prefix = '', user_id }: McpImport,
+  dryRun?: boolean,
+): Promise<ImportReport> {
+  const { platform } = catalog;
+  const { tenant } = caller;
+  const secrets = new SecretReader(platform, tenant, actingFor(caller, user_id));
+  const listed = await listUpstreamTools({ platform, tenant, secrets }, server, LISTING_MS);
+  const stored = await catalog.all(tenant);
+
+  const tools: JsonObject[] = [];
+  const skipped: ImportReport['skipped'] = [];
+  const offered = new Set<JsonValue | undefined>();
+  for (const [index, tool] of listed.entries()) {
+    if (!isJsonObject(tool) || typeof tool.name !== 'string') {
+      skipped.push({ name: `#${index + 1}`, reason: 'The server gives it no name.' });
+      continue;
+    }
+    offered.add(tool.name);
+    const name = (prefix + tool.name).replace(/[^\w.-]/g, '_').replace(/^[\d.-]/, '_$&');
+    const owner = originOf(stored.get(name)).server ?? server;
+    if (owner === server) tools.push(definitionOf(name, server, tool));
+    else skipped.push({ name, reason: `A tool of the server ${owner} has this name. Use a prefix.` });
+  }
+  const warnings = [...stored.values()]
+    .filter((tool) => originOf(tool).server === server && !offered.has(originOf(tool).tool_name))
+    .map(({ name }) => `The server does not list the tool behind ${name}. It stays until you delete it.`);
+  return applyImport(catalog, caller, { tools, skipped, warnings, dryRun });
+}
+
+function originOf(tool: StoredTool | undefined): { server?: string; tool_name?: string } {
+  return tool?.type === 'mcp' ? (tool.config as object) : {};
+}
+
+function definitionOf(name: string, server: string, tool: JsonObject): JsonObject {
+  const hints = isJsonObject(tool.annotations) ? tool.annotations : {};
+  const title = tool.title ?? hints.title;
+  return {
+    name,
+    description: tool.description ?? '',
+    type: 'mcp',
+    ...(typeof title === 'string' && { display_name: title.slice(0, 256).toWellFormed() }),
+    category: server,
+    // A server's hints may raise a risk. Only an admin lowers one, or calls a tool idempotent.
+    risk: hints.destructiveHint === true && hints.readOnlyHint !== true ? 'dangerous' : 'caution',
+    mcp: {
+      server,
+      tool_name: tool.name ?? name,
+      input_schema: tool.inputSchema ?? { type: 'object' },
+      output_schema: tool.outputSchema ?? null,
+    },
+  };
+}

@@ -1,0 +1,121 @@
+// The token that a tool's request carries.
+import { SYSTEM } from '../../audit/record.js';
+import { CallFailure } from '../../contract/call-error.js';
+import type { Rows } from '../../db/database.js';
+import { hasPassed } from '../../db/time.js';
+import { EgressError } from '../../egress/egress.js';
+import type { Platform } from '../../tenants/platform.js';
+import type { Tenant } from '../../tenants/tenant.js';
+import { hostMatches, type SecretReader } from '../secret-reader.js';
+import { connectLink } from './connect-link.js';
+import { connectionOf, type Holder } from './consent.js';
+import { ProviderClient, ProviderError } from './provider-client.js';
+import { findProvider, type StoredProvider } from './providers.js';
+import { renew } from './renew.js';
+
+export interface CredentialSource {
+  platform: Platform;
+  tenant: Tenant;
+  secrets: SecretReader;
+}
+
+export interface ConnectionChoice {
+  provider: string;
+  /** One connection, whoever the call is for. */
+  integration_id?: string;
+}
+
+/** It throws a `CallFailure`, or an unsent `EgressError` where the provider may do better on the next attempt. */
+export async function accessToken(
+  source: CredentialSource,
+  choice: ConnectionChoice,
+  destination: URL,
+): Promise<string> {
+  const { platform, tenant, secrets } = source;
+  const provider = await providerFor(source, choice.provider);
+  if (provider.hosts && !provider.hosts.some((host) => hostMatches(host, destination))) {
+    throw new CallFailure(
+      'permission',
+      `Tokens of ${provider.name} may not be sent to ${destination.host}.`,
+      {
+        hint: `An admin can change its "hosts" with PUT /v1/providers/${provider.name}.`,
+      },
+    );
+  }
+  const where = whichConnection(source, provider, choice);
+  const isClients = provider.grant === 'client_credentials' && !('id' in where);
+  const stored =
+    (await platform.db.prisma.connection.findFirst({ where })) ??
+    (isClients ? await connectionOf(platform.db, where, SYSTEM) : null);
+  const connection = stored && (await freshened(source, provider, stored));
+  if (!connection?.access_token) throw notConnected(source, provider, choice);
+  return secrets.remember(platform.vault.decrypt(tenant.id, connection.access_token));
+}
+
+/** A target has refused the token, so the next call renews it whatever its expiry says. */
+export async function doubtToken(source: CredentialSource, choice: ConnectionChoice): Promise<void> {
+  const where = whichConnection(source, await providerFor(source, choice.provider), choice);
+  await source.platform.db.prisma.connection.updateMany({ where, data: { renew_at: new Date() } });
+}
+
+async function providerFor({ platform, tenant }: CredentialSource, name: string): Promise<StoredProvider> {
+  // Not from the cache: a connection's tokens may only ever be used with the provider as it is now.
+  const provider = await findProvider(platform.db, tenant.id, name);
+  if (provider) return provider;
+  throw new CallFailure('authorization', `The provider ${name} is not set up.`, {
+    hint: `An admin can describe it with PUT /v1/providers/${name}.`,
+  });
+}
+
+/** A user without a connection never gets the tenant's, which is another account. */
+function whichConnection(
+  { tenant, secrets }: CredentialSource,
+  { name, grant }: StoredProvider,
+  { integration_id: id }: ConnectionChoice,
+): Holder | Pick<Rows.Connection, 'tenant_id' | 'provider' | 'id'> {
+  const ofProvider = { tenant_id: tenant.id, provider: name };
+  if (id !== undefined) return { ...ofProvider, id };
+  return { ...ofProvider, user_id: grant === 'client_credentials' ? '' : (secrets.userId ?? '') };
+}
+
+async function freshened(
+  { platform, tenant }: CredentialSource,
+  provider: StoredProvider,
+  connection: Rows.Connection,
+): Promise<Rows.Connection | null> {
+  const stillWorks = (): boolean => connection.status === 'active' && !hasPassed(connection.expires_at);
+  const isRenewable = provider.grant === 'client_credentials' || connection.refresh_token !== null;
+  const isDue = stillWorks()
+    ? isRenewable && hasPassed(connection.renew_at)
+    : isRenewable || connection.status === 'active';
+  if (!isDue) return connection;
+  return renew(platform, new ProviderClient(platform, tenant, provider), connection).catch(
+    (error: unknown) => {
+      if (!(error instanceof ProviderError)) throw error;
+      if (stillWorks()) return connection;
+      if (error.kind === 'unavailable') throw new EgressError('connection', false, error.message);
+      throw new CallFailure('authorization', error.message, {
+        hint: `An admin can check its settings with GET /v1/providers/${provider.name}.`,
+      });
+    },
+  );
+}
+
+function notConnected(
+  { platform, tenant, secrets: { userId } }: CredentialSource,
+  { name: provider }: StoredProvider,
+  { integration_id }: ConnectionChoice,
+): CallFailure {
+  if (userId === null || integration_id !== undefined) {
+    const otherwise =
+      integration_id === undefined ? ", or the call can name a user_id to use that user's" : '';
+    return new CallFailure('authorization', `No account is connected to ${provider}.`, {
+      hint: `An admin can connect one with POST /v1/connections${otherwise}.`,
+    });
+  }
+  const url = connectLink(platform, { tenantId: tenant.id, provider, userId });
+  return new CallFailure('authorization', `The user has not connected an account to ${provider}.`, {
+    recoverable: true,
+    hint: `Ask the user to open this link, and call the tool again once they have connected: ${url}`,
+  });
+}

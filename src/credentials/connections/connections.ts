@@ -1,0 +1,132 @@
+import { recordEvents } from '../../audit/record.js';
+import { CallFailure } from '../../contract/call-error.js';
+import type {
+  Connection,
+  ConnectionInput,
+  ConnectionQuery,
+  NewConnection,
+} from '../../contract/connections.js';
+import { invalidField, notFound, Problem } from '../../contract/problem.js';
+import type { Page } from '../../contract/shapes.js';
+import type { Database, Rows } from '../../db/database.js';
+import { rowsFor, toPage } from '../../db/page.js';
+import { timeText } from '../../db/time.js';
+import { actingFor, type Caller } from '../../tenants/caller.js';
+import type { Platform } from '../../tenants/platform.js';
+import type { Tenant } from '../../tenants/tenant.js';
+import { asProblem, connectionOf, startConsent } from './consent.js';
+import { ProviderClient, ProviderError } from './provider-client.js';
+import { findProvider, providerOf } from './providers.js';
+import { renew } from './renew.js';
+
+type Filter = Rows.Prisma.ConnectionWhereInput;
+
+export async function createConnection(
+  platform: Platform,
+  caller: Caller,
+  input: ConnectionInput,
+): Promise<NewConnection> {
+  const { tenant } = caller;
+  const userId = actingFor(caller, input.user_id);
+  const provider = await findProvider(platform.db, tenant.id, input.provider);
+  if (!provider)
+    throw invalidField('/provider', `Describe it first, with PUT /v1/providers/${input.provider}.`);
+  const forUsers = provider.grant === 'authorization_code';
+  if (!forUsers && userId !== null)
+    throw invalidField('/user_id', 'This provider uses client credentials, which belong to no user.');
+  if (forUsers && userId === null && caller.role !== 'admin')
+    throw new Problem('forbidden', "Only an admin connects the tenant's own account. Name a user_id.");
+  checkPinned(caller);
+
+  const holder = { tenant_id: tenant.id, provider: provider.name, user_id: userId ?? '' };
+  const row = await connectionOf(platform.db, holder, caller.subject);
+  if (forUsers) return { ...show(row), authorize_url: await startConsent(platform, tenant, provider, row) };
+  const renewed = await renew(platform, new ProviderClient(platform, tenant, provider), row).catch(asProblem);
+  return { ...show(renewed ?? row), authorize_url: null };
+}
+
+export async function listConnections(
+  db: Database,
+  caller: Caller,
+  query: ConnectionQuery,
+): Promise<Page<Connection>> {
+  const { cursor, limit: _limit, ...equal } = query;
+  const rows = await db.prisma.connection.findMany({
+    where: { AND: [inReach(caller), equal, { id: { lt: cursor } }] },
+    orderBy: { id: 'desc' },
+    take: rowsFor(query),
+  });
+  return toPage(rows, query, (row) => row.id, show);
+}
+
+export async function readConnection(db: Database, caller: Caller, id: string): Promise<Connection> {
+  const row = await db.prisma.connection.findFirst({ where: { ...inReach(caller), id } });
+  if (!row) throw notFound('connection', id);
+  return show(row);
+}
+
+export async function deleteConnection(platform: Platform, caller: Caller, id: string): Promise<void> {
+  const { user_id } = await readConnection(platform.db, caller, id);
+  if (user_id === null && caller.role !== 'admin')
+    throw new Problem('forbidden', "Only an admin deletes the tenant's own connection.");
+  await disconnect(platform, caller, { id });
+}
+
+/** Removes connections, then asks their providers to revoke the tokens. They are gone whatever those say. */
+export async function disconnect(
+  platform: Platform,
+  { tenant, subject }: Pick<Caller, 'tenant' | 'subject'>,
+  which: { id: string } | { user_id: string },
+): Promise<void> {
+  const where = { tenant_id: tenant.id, ...which };
+  const removed = await platform.db.prisma.$transaction(async (tx) => {
+    const rows = await tx.connection.findMany({ where, include: { of: true } });
+    await tx.connection.deleteMany({ where });
+    const events = rows.map(({ id, provider }) => ({ type: 'connection.deleted', id, data: { provider } }));
+    await recordEvents(tx, tenant.id, subject, events);
+    return rows;
+  });
+  await Promise.all(removed.map((row) => revoke(platform, tenant, row)));
+}
+
+async function revoke(
+  platform: Platform,
+  tenant: Tenant,
+  row: Rows.Connection & { of: Rows.Provider },
+): Promise<void> {
+  const client = new ProviderClient(platform, tenant, providerOf(row.of));
+  // Revoking a refresh token ends the whole grant.
+  const kind = row.refresh_token ? 'refresh_token' : 'access_token';
+  const token = row[kind];
+  if (token === null) return;
+  await client.revoke(platform.vault.decrypt(tenant.id, token), kind).catch((error: unknown) => {
+    if (!(error instanceof ProviderError || error instanceof CallFailure)) throw error;
+    platform.log.info(
+      { tenant: tenant.id, connection: row.id, reason: error.message },
+      'a token was not revoked',
+    );
+  });
+}
+
+function inReach(caller: Caller): Filter {
+  checkPinned(caller);
+  return { tenant_id: caller.tenant.id, ...(caller.userIds && { user_id: { in: caller.userIds } }) };
+}
+
+function checkPinned({ token }: Caller): void {
+  if (token && token.userId === null)
+    throw new Problem('forbidden', 'Only a token that is pinned to a user can reach connections.');
+}
+
+function show(row: Rows.Connection): Connection {
+  return {
+    id: row.id,
+    provider: row.provider,
+    user_id: row.user_id || null,
+    status: row.status as Connection['status'],
+    scopes: row.scopes,
+    expires_at: timeText(row.expires_at),
+    created_at: row.created_at.toISOString(),
+    updated_at: row.updated_at.toISOString(),
+  };
+}

@@ -1,0 +1,201 @@
+// Speaks OAuth 2 to one provider, through the guarded client.
+import type * as OAuth from 'openid-client';
+import { CallFailure } from '../../contract/call-error.js';
+import { EgressError } from '../../egress/egress.js';
+import { isJsonObject, JsonSyntaxError, type JsonValue, parseJson, stringifyJson } from '../../json/index.js';
+import type { Platform } from '../../tenants/platform.js';
+import type { Tenant } from '../../tenants/tenant.js';
+import { SecretReader } from '../secret-reader.js';
+import { secretNameIn } from './definition.js';
+import { redirectUri, type StoredProvider } from './providers.js';
+
+export const PROVIDER_TIMEOUT_MS = 10_000;
+const REPLY_BYTES = 256 * 1024;
+
+type Library = typeof OAuth;
+type Endpoint = 'authorization_endpoint' | 'token_endpoint' | 'revocation_endpoint';
+
+/** Its message holds nothing of the provider's but an error code, so it is safe to show. */
+export class ProviderError extends Error {
+  override readonly name = 'ProviderError';
+
+  constructor(
+    /** `revoked`: the user's grant is gone. `unavailable`: worth another try. `refused`: anything else. */
+    readonly kind: 'revoked' | 'unavailable' | 'refused',
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+export class ProviderClient {
+  constructor(
+    private readonly platform: Platform,
+    private readonly tenant: Tenant,
+    readonly provider: StoredProvider,
+  ) {}
+
+  startConsent(): Promise<{ url: string; state: string; verifier: string }> {
+    return this.at('authorization_endpoint', async (oauth, config) => {
+      const [state, verifier] = [oauth.randomState(), oauth.randomPKCECodeVerifier()];
+      const { href } = oauth.buildAuthorizationUrl(config, {
+        ...this.provider.authorization_params,
+        ...this.scope(),
+        redirect_uri: this.redirectUri(),
+        state,
+        code_challenge: await oauth.calculatePKCECodeChallenge(verifier),
+        code_challenge_method: 'S256',
+      });
+      return { url: href, state, verifier };
+    });
+  }
+
+  exchange(code: string, verifier: string): Promise<OAuth.TokenEndpointResponse> {
+    return this.grant('authorization_code', {
+      code,
+      code_verifier: verifier,
+      redirect_uri: this.redirectUri(),
+    });
+  }
+
+  refresh(token: string): Promise<OAuth.TokenEndpointResponse> {
+    return this.grant('refresh_token', { refresh_token: token });
+  }
+
+  clientToken(): Promise<OAuth.TokenEndpointResponse> {
+    return this.grant('client_credentials', this.scope());
+  }
+
+  revoke(token: string, kind: 'access_token' | 'refresh_token'): Promise<void> {
+    return this.at('revocation_endpoint', (oauth, config) =>
+      oauth.tokenRevocation(config, token, { token_type_hint: kind }),
+    );
+  }
+
+  private grant(type: string, parameters: Record<string, string>): Promise<OAuth.TokenEndpointResponse> {
+    return this.at('token_endpoint', (oauth, config) =>
+      oauth.genericGrantRequest(config, type, { ...this.provider.token_params, ...parameters }),
+    );
+  }
+
+  private scope(): Record<string, string> {
+    return this.provider.scopes?.length ? { scope: this.provider.scopes.join(' ') } : {};
+  }
+
+  private redirectUri(): string {
+    return redirectUri(this.platform, this.tenant.id, this.provider.name);
+  }
+
+  private async at<Value>(
+    endpoint: Endpoint,
+    ask: (oauth: Library, config: OAuth.Configuration) => Promise<Value>,
+  ): Promise<Value> {
+    const oauth = await import('openid-client');
+    try {
+      const server = await this.metadata(oauth);
+      const url = server[endpoint];
+      if (!url || !URL.canParse(url)) throw this.fault('refused', `has no ${endpoint.replace('_', ' ')}`);
+      const auth =
+        endpoint === 'authorization_endpoint' ? oauth.None() : await this.clientAuth(oauth, new URL(url));
+      const config = new oauth.Configuration(server, this.provider.client_id, undefined, auth);
+      config[oauth.customFetch] = this.send;
+      oauth.allowInsecureRequests(config);
+      return await ask(oauth, config);
+    } catch (error) {
+      // The library wraps whatever its fetch throws.
+      const cause = error instanceof oauth.ClientError ? error.cause : error;
+      if (cause instanceof ProviderError || cause instanceof CallFailure) throw cause;
+      if (error instanceof oauth.ClientError || error instanceof TypeError)
+        throw this.fault('refused', 'does not answer as OAuth 2 describes');
+      throw error;
+    }
+  }
+
+  private async metadata(oauth: Library): Promise<OAuth.ServerMetadata> {
+    const { name, version, issuer, client_id, authorization_url, token_url, revocation_url } = this.provider;
+    const discover = async (at: string, algorithm: 'oidc' | 'oauth2'): Promise<OAuth.ServerMetadata> => {
+      const options = { algorithm, execute: [oauth.allowInsecureRequests], [oauth.customFetch]: this.send };
+      return (await oauth.discovery(new URL(at), client_id, undefined, undefined, options)).serverMetadata();
+    };
+    const found: Partial<OAuth.ServerMetadata> =
+      issuer === undefined || token_url !== undefined
+        ? {}
+        : await this.tenant.memo(`endpoints ${name} ${version}`, () =>
+            discover(issuer, 'oidc').catch((error) =>
+              discover(issuer, 'oauth2').catch(() => Promise.reject(error)),
+            ),
+          );
+    return {
+      issuer: issuer ?? name,
+      authorization_endpoint: authorization_url ?? found.authorization_endpoint,
+      token_endpoint: token_url ?? found.token_endpoint,
+      revocation_endpoint: revocation_url ?? found.revocation_endpoint,
+    };
+  }
+
+  private async clientAuth(oauth: Library, destination: URL): Promise<OAuth.ClientAuth> {
+    const { client_secret: stored, client_auth: method } = this.provider;
+    if (stored === undefined) return oauth.None();
+    const secrets = new SecretReader(this.platform, this.tenant, null);
+    const name = secretNameIn(stored);
+    const secret = name ? (await secrets.read(name, destination)).trim() : secrets.decrypt(stored);
+    return method === 'post' ? oauth.ClientSecretPost(secret) : oauth.ClientSecretBasic(secret);
+  }
+
+  private readonly send: OAuth.CustomFetch = async (url, { method, headers, body }) => {
+    const { status, body: bytes } = await this.platform.egress
+      .request({
+        url: new URL(url),
+        method,
+        headers,
+        body: body instanceof URLSearchParams ? body.toString() : undefined,
+        timeoutMs: PROVIDER_TIMEOUT_MS,
+        maxBytes: REPLY_BYTES,
+        tenantAllow: this.tenant.limits.egress_allow,
+      })
+      .catch((error: unknown) => {
+        if (!(error instanceof EgressError)) throw error;
+        const passing = error.reason === 'connection' || error.reason === 'timeout';
+        throw this.fault(
+          passing ? 'unavailable' : 'refused',
+          `cannot be reached: ${error.message.replace(/\.$/, '')}`,
+        );
+      });
+    if (status >= 500 || status === 429 || status === 408)
+      throw this.fault('unavailable', `answered ${status}`);
+    const answer = jsonOrNull(bytes.toString());
+    // An ID token is of no use here, and without it the issuer need not be known.
+    const { id_token: _unused, error, ...fields } = isJsonObject(answer) ? answer : {};
+    // Some providers refuse with a 200.
+    if (status >= 300 || error) throw this.refusal(status, error);
+    // Some call a bearer token by another word, or by none.
+    const tidied = fields.access_token ? { ...fields, token_type: 'bearer' } : fields;
+    return new Response(stringifyJson(tidied), { headers: { 'content-type': 'application/json' } });
+  };
+
+  private refusal(status: number, error: JsonValue | undefined): ProviderError {
+    const code = errorCode(error);
+    if (code === 'temporarily_unavailable' || code === 'server_error')
+      return this.fault('unavailable', `answered ${code}`);
+    const revoked = code === 'invalid_grant' || code === 'bad_refresh_token';
+    return this.fault(revoked ? 'revoked' : 'refused', `answered ${code ?? status}`);
+  }
+
+  private fault(kind: ProviderError['kind'], what: string): ProviderError {
+    return new ProviderError(kind, `The provider ${this.provider.name} ${what}.`);
+  }
+}
+
+/** An OAuth error code, if that is all the value holds. */
+export function errorCode(value: unknown): string | undefined {
+  return typeof value === 'string' && /^[a-z]{1,20}(_[a-z]{1,20}){1,4}$/.test(value) ? value : undefined;
+}
+
+function jsonOrNull(text: string): JsonValue {
+  try {
+    return parseJson(text);
+  } catch (error) {
+    if (error instanceof JsonSyntaxError) return null;
+    throw error;
+  }
+}

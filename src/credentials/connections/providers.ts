@@ -1,0 +1,122 @@
+import type { Provider, ProviderInput } from '../../contract/connections.js';
+import { invalidField, notFound } from '../../contract/problem.js';
+import type { Page, PageQuery } from '../../contract/shapes.js';
+import type { Database, Rows } from '../../db/database.js';
+import { rowsFor, toPage } from '../../db/page.js';
+import { canonicalJson, parseStored } from '../../json/index.js';
+import { type Author, changeConfig, checkIfMatch, type Stored } from '../../tenants/change-config.js';
+import type { Platform } from '../../tenants/platform.js';
+import {
+  checkProvider,
+  hasSameOrigins,
+  maskProvider,
+  type ProviderDefinition,
+  sealClientSecret,
+} from './definition.js';
+import { NO_TOKENS } from './tokens.js';
+
+export interface StoredProvider extends ProviderDefinition {
+  name: string;
+  version: number;
+}
+
+/** Each provider has its own, so that a code from one can never be handed to another. */
+export function redirectUri({ publicUrl }: Platform, tenantId: string, provider: string): string {
+  return `${publicUrl}/oauth/callback/${tenantId}/${provider}`;
+}
+
+export function putProvider(
+  platform: Platform,
+  author: Author,
+  name: string,
+  input: ProviderInput,
+  ifMatch?: string,
+): Promise<Stored<Provider>> {
+  if ((input.name ?? name) !== name) throw invalidField('/name', `It must be ${name}, as in the URL.`);
+  const checked = checkProvider(input);
+  const tenant_id = author.tenant.id;
+  return changeConfig(platform.db, author, async ({ tx, record }) => {
+    const before = await tx.provider.findFirst({ where: { tenant_id, name } });
+    checkIfMatch(ifMatch, before?.version);
+    const previous = before ? parseStored<ProviderDefinition>(before.definition) : undefined;
+    const client_secret = sealClientSecret(platform.vault, tenant_id, checked, previous);
+    const definition = canonicalJson({ ...checked, client_secret });
+    if (before?.definition === definition) return { resource: show(platform, before), created: false };
+    const row = await tx.provider.upsert({
+      where: { tenant_id_name: { tenant_id, name } },
+      create: { tenant_id, name, definition },
+      update: { definition, version: { increment: 1 }, updated_at: new Date() },
+    });
+    if (previous && !keepsTokens(previous, checked)) {
+      await tx.connection.updateMany({
+        where: { tenant_id, provider: name, status: 'active' },
+        data: NO_TOKENS,
+      });
+      await tx.consent.deleteMany({ where: { tenant_id, connection: { provider: name } } });
+    }
+    record({ type: `provider.${before ? 'updated' : 'created'}`, id: name, data: { version: row.version } });
+    return { resource: show(platform, row), created: !before };
+  });
+}
+
+/** Users' tokens must never reach another server. A client's own are simply fetched again. */
+function keepsTokens(previous: ProviderDefinition, next: ProviderDefinition): boolean {
+  const forUsers = [previous, next].every(({ grant }) => grant === 'authorization_code');
+  return forUsers && previous.client_id === next.client_id && hasSameOrigins(previous, next);
+}
+
+export async function findProvider(
+  db: Database,
+  tenantId: string,
+  name: string,
+): Promise<StoredProvider | null> {
+  const row = await db.prisma.provider.findFirst({ where: { tenant_id: tenantId, name } });
+  return row && providerOf(row);
+}
+
+export function providerOf({ definition, name, version }: Rows.Provider): StoredProvider {
+  return { ...parseStored<ProviderDefinition>(definition), name, version };
+}
+
+export async function readProvider(platform: Platform, tenantId: string, name: string): Promise<Provider> {
+  const row = await platform.db.prisma.provider.findFirst({ where: { tenant_id: tenantId, name } });
+  if (!row) throw notFound('provider', name);
+  return show(platform, row);
+}
+
+export async function listProviders(
+  platform: Platform,
+  tenantId: string,
+  query: PageQuery,
+): Promise<Page<Provider>> {
+  const rows = await platform.db.prisma.provider.findMany({
+    where: { tenant_id: tenantId, name: { gt: query.cursor } },
+    orderBy: { name: 'asc' },
+    take: rowsFor(query),
+  });
+  return toPage(
+    rows,
+    query,
+    (row) => row.name,
+    (row) => show(platform, row),
+  );
+}
+
+/** Its connections go with it. */
+export function deleteProvider(db: Database, author: Author, name: string): Promise<void> {
+  return changeConfig(db, author, async ({ tx, record }) => {
+    const { count } = await tx.provider.deleteMany({ where: { tenant_id: author.tenant.id, name } });
+    if (count === 0) throw notFound('provider', name);
+    record({ type: 'provider.deleted', id: name });
+  });
+}
+
+function show(platform: Platform, row: Rows.Provider): Provider {
+  return {
+    name: row.name,
+    ...maskProvider(parseStored<ProviderDefinition>(row.definition)),
+    redirect_uri: redirectUri(platform, row.tenant_id, row.name),
+    version: row.version,
+    updated_at: row.updated_at.toISOString(),
+  };
+}

@@ -1,0 +1,61 @@
+// Where a user's browser goes while connecting an account. Every answer is plain text, or a redirect.
+import type { FastifyInstance, FastifyReply } from 'fastify';
+import { CallFailure } from '../contract/call-error.js';
+import { Problem } from '../contract/problem.js';
+import { readConnectLink } from '../credentials/connections/connect-link.js';
+import { acceptInvitation, finishConsent, staleLink } from '../credentials/connections/consent.js';
+import type { Tenant } from '../tenants/tenant.js';
+import type { Services } from './services.js';
+
+const PAGE_HEADERS = {
+  'content-type': 'text/plain; charset=utf-8',
+  'content-security-policy': "default-src 'none'; frame-ancestors 'none'",
+  'x-content-type-options': 'nosniff',
+  'referrer-policy': 'no-referrer',
+  'cache-control': 'no-store',
+};
+
+export function serveConsentPages(
+  app: FastifyInstance,
+  { platform, engine, limitRequestRate }: Services,
+): void {
+  const options = { schema: { hide: true } };
+
+  async function tenantOf(id: string): Promise<Tenant> {
+    const tenant = /^\w{1,64}$/.test(id) ? await engine.tenants.current(id) : undefined;
+    if (!tenant || tenant.suspended) throw staleLink();
+    return tenant;
+  }
+
+  app.get<{ Params: { token: string } }>('/oauth/connect/:token', options, ({ params }, reply) =>
+    page(reply, async () => {
+      const invited = readConnectLink(platform, params.token);
+      if (!invited) throw staleLink();
+      const tenant = await tenantOf(invited.tenantId);
+      await limitRequestRate(tenant);
+      const url = await acceptInvitation(platform, tenant, invited);
+      reply.code(302).header('location', url);
+      return `Continue at ${url}`;
+    }),
+  );
+
+  app.get<{ Params: { tenant: string; provider: string } }>(
+    '/oauth/callback/:tenant/:provider',
+    options,
+    ({ params, url }, reply) =>
+      page(reply, async () => {
+        const { searchParams } = new URL(url, platform.publicUrl);
+        await finishConsent(platform, await tenantOf(params.tenant), params.provider, searchParams);
+        return `Your account is connected to ${params.provider}. You can close this page.`;
+      }),
+  );
+}
+
+async function page(reply: FastifyReply, write: () => Promise<string>): Promise<FastifyReply> {
+  const text = await write().catch((error: unknown) => {
+    if (!(error instanceof Problem || error instanceof CallFailure)) throw error;
+    reply.code(error instanceof Problem ? error.status : 422);
+    return error.message;
+  });
+  return reply.headers(PAGE_HEADERS).send(`${text}\n`);
+}

@@ -1,0 +1,59 @@
+import { ProtocolError, ProtocolErrorCode, type ServerContext } from '@modelcontextprotocol/server';
+import { declaresTasksExtension } from '@modelcontextprotocol/server/ext/tasks';
+import type { CallRow } from '../../calls/call-row.js';
+import type { Proposal } from '../../calls/gate/freeze.js';
+import { waitUntil } from '../../calls/wait.js';
+import { alwaysAvailableTool } from '../../catalog/always-available.js';
+import type { CallError } from '../../contract/calls.js';
+import { isFinal } from '../../contract/statuses.js';
+import { fromColumn } from '../../json/index.js';
+import { admitOrJoin, stopJoining } from './joining.js';
+import { deliver } from './results.js';
+import { statusMessage, taskOf } from './tasks.js';
+import type { Visit } from './visit.js';
+
+/** Hosts give up after a minute. `call_status` may itself wait for 50 seconds. */
+const WAIT_SECONDS = { usual: 45, forStatus: 55, beforeTask: 5 };
+
+export async function callTool(visit: Visit, proposal: Proposal, context: ServerContext): Promise<object> {
+  const admitted = await admitOrJoin(visit, proposal);
+  if (admitted.tool_version === null) {
+    await stopJoining(visit.engine, admitted, admitted.id);
+    const { message, hint } = fromColumn<CallError>(admitted.error) ?? {};
+    throw new ProtocolError(ProtocolErrorCode.InvalidParams, `${message} ${hint ?? ''}`.trim());
+  }
+  const takesTasks = declaresTasksExtension(context);
+  const call = await waitFor(visit, admitted, context, takesTasks);
+  // Nobody is listening, so the result is kept for a repeat.
+  context.mcpReq.signal.throwIfAborted();
+  if (takesTasks && !isFinal(call.status)) return { resultType: 'task', ...taskOf(call) };
+  return deliver(visit, call);
+}
+
+async function waitFor(
+  { engine, query }: Visit,
+  admitted: CallRow,
+  { mcpReq }: ServerContext,
+  takesTasks: boolean,
+): Promise<CallRow> {
+  const progressToken = mcpReq._meta?.progressToken;
+  let progress = 0;
+  async function report(call: CallRow): Promise<CallRow> {
+    if (progressToken === undefined) return call;
+    const params = { progressToken, progress: progress++, message: statusMessage(call) };
+    await mcpReq.notify({ method: 'notifications/progress', params }).catch(() => {});
+    return call;
+  }
+
+  const usual = query.wait ?? (takesTasks ? WAIT_SECONDS.beforeTask : WAIT_SECONDS.usual);
+  const seconds = alwaysAvailableTool(admitted.tool) ? WAIT_SECONDS.forStatus : usual;
+  return waitUntil<CallRow>(engine, {
+    tenantId: admitted.tenant_id,
+    topic: admitted.id,
+    seconds: engine.quotas.hasRoomToWait(admitted.tenant_id) ? seconds : 0,
+    onAbandon: (stop) => (mcpReq.signal.aborted ? stop() : mcpReq.signal.addEventListener('abort', stop)),
+    read: async (_last, changed) => report(changed ?? (await engine.reader.latest(admitted))),
+    known: isFinal(admitted.status) ? admitted : undefined,
+    isDone: ({ status }) => isFinal(status) || (takesTasks && status === 'pending_approval'),
+  });
+}

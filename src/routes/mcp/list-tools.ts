@@ -1,0 +1,34 @@
+import { offer, offeredTools, offerFilter } from '../../calls/offer.js';
+import { ALWAYS_AVAILABLE_TOOLS } from '../../catalog/always-available.js';
+import { inTurns } from '../../catalog/in-turns.js';
+import { ToolExport } from '../../formats/index.js';
+import { standingOf, type Visit } from './visit.js';
+
+/** Large, because some hosts read only the first page. */
+const PAGE_TOOLS = 1000;
+
+/** In the order of their names. The cursor is the last name of the page before. */
+export async function listTools(
+  visit: Visit,
+  cursor = '',
+): Promise<{ tools: unknown[]; nextCursor?: string }> {
+  const { engine } = visit;
+  const standing = await standingOf(visit);
+  const offered = new Map((await offeredTools(engine, standing)).map((tool) => [tool.name, tool]));
+  const mayUse = await offerFilter(engine, standing);
+  for (const { name } of ALWAYS_AVAILABLE_TOOLS) {
+    const tool = await engine.catalog.find(standing.tenant, name);
+    const builtin = tool && mayUse(tool) && (await offer(engine, standing.tenant, tool));
+    if (builtin) offered.set(name, builtin);
+  }
+  const rest = [...offered.values()]
+    .filter(({ name }) => name > cursor)
+    .sort((a, b) => (a.name < b.name ? -1 : 1));
+  const page = rest.slice(0, PAGE_TOOLS);
+  const output = new ToolExport('mcp', {});
+  await inTurns(page, (tool) => output.add(tool));
+  return {
+    tools: output.finish().tools,
+    ...(rest.length > page.length && { nextCursor: page.at(-1)?.name }),
+  };
+}

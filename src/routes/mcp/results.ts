@@ -1,0 +1,58 @@
+// A call as an MCP tool result.
+import type { CallRow } from '../../calls/call-row.js';
+import type { Engine } from '../../calls/engine.js';
+import { callForModel } from '../../calls/for-model.js';
+import { toolOf } from '../../calls/gate/recheck.js';
+import { MISFIT_WARNING } from '../../calls/result.js';
+import { escapesSelectors } from '../../catalog/always-available.js';
+import { CallFailure } from '../../contract/call-error.js';
+import type { Call } from '../../contract/calls.js';
+import { isFinal } from '../../contract/statuses.js';
+import { writeResult } from '../../formats/index.js';
+import { isJsonObject, type JsonObject, type JsonValue } from '../../json/index.js';
+import { stopJoining } from './joining.js';
+import type { Visit } from './visit.js';
+
+const NOT_A_FAILURE =
+  'The call succeeded, so do not repeat it. It is marked as an error only because its result is not in the form of its output schema.';
+
+/** Use it only when the result will be sent: a final one ends the joining of repeats. */
+export async function deliver(visit: Visit, row: CallRow): Promise<JsonObject> {
+  const call = await callForModel(visit.engine, row);
+  const result = await withinOutputSchema(visit, row, call, writeResult('mcp', { tool: call.tool }, call));
+  for (const id of await endingsTold(visit.engine, row, call)) await stopJoining(visit.engine, row, id);
+  return { ...result, _meta: { 'toolbooth/call': { id: call.id, status: call.status } } };
+}
+
+/** The calls whose end this result tells: itself, or the one that call_status or read_result was asked about. */
+async function endingsTold(
+  engine: Engine,
+  row: CallRow,
+  { id, status, result, arguments: args }: Call,
+): Promise<string[]> {
+  if (!isFinal(status)) return [];
+  if (status !== 'completed' || !escapesSelectors(await toolOf(engine, row))) return [id];
+  const isOpen = isJsonObject(result) && 'note' in result && 'status' in result;
+  return isOpen || !isJsonObject(args) ? [id] : [id, String(args.call_id)];
+}
+
+/** A host that was given an output schema discards a success without structured content that fits it. */
+async function withinOutputSchema(
+  { engine, caller }: Visit,
+  row: CallRow,
+  call: Call,
+  result: JsonObject,
+): Promise<JsonObject> {
+  const { structuredContent, ...unstructured } = result;
+  const fits =
+    structuredContent !== undefined && !call.warnings.some((warning) => warning.startsWith(MISFIT_WARNING));
+  if (fits || result.isError) return result;
+  const resolved = await engine.catalog
+    .resolve(caller.tenant, await toolOf(engine, row), row.pins)
+    .catch((error) => {
+      if (!(error instanceof CallFailure)) throw error;
+    });
+  if (resolved?.outputSchema?.type !== 'object') return result;
+  const note = call.status === 'completed' ? [{ type: 'text', text: NOT_A_FAILURE }] : [];
+  return { ...unstructured, content: [...note, ...(result.content as JsonValue[])], isError: true };
+}

@@ -1,0 +1,55 @@
+// A task is a view of a call, and has its id. Nothing more is stored.
+import type { CallToolResult } from '@modelcontextprotocol/server';
+import type { Task, TaskStore } from '@modelcontextprotocol/server/ext/tasks';
+import type { CallRow } from '../../calls/call-row.js';
+import { cancel } from '../../calls/cancel.js';
+import { isFinal } from '../../contract/statuses.js';
+import { maySee } from '../../tenants/caller.js';
+import { stopJoining } from './joining.js';
+import type { Visit } from './visit.js';
+
+const POLL_MS = 1000;
+
+/** A held call is `working`: `input_required` would ask the caller to approve itself. */
+export function taskOf(call: CallRow): Task & { status: 'working' } {
+  return {
+    taskId: call.id,
+    status: 'working',
+    statusMessage: statusMessage(call),
+    createdAt: call.created_at.toISOString(),
+    lastUpdatedAt: (call.finished_at ?? call.started_at ?? call.created_at).toISOString(),
+    ttlMs: null,
+    pollIntervalMs: POLL_MS,
+  };
+}
+
+export function statusMessage({ status }: CallRow): string {
+  return status === 'pending_approval' ? 'Waiting for a person to approve it.' : `Status: ${status}.`;
+}
+
+export function taskStore(
+  { engine, caller }: Visit,
+  resultOf: (call: CallRow) => Promise<CallToolResult>,
+): TaskStore {
+  async function find(id: string): Promise<CallRow | undefined> {
+    const call = /^call_\w{1,64}$/.test(id) ? await engine.reader.find(caller.tenant.id, id) : undefined;
+    return call?.by_model && call.subject === caller.subject && maySee(caller, call) ? call : undefined;
+  }
+  return {
+    create: () => Promise.reject(new Error('Only the gate makes tasks.')),
+    async get(id) {
+      const call = await find(id);
+      if (!call || !isFinal(call.status)) return call && taskOf(call);
+      const result = await resultOf(call);
+      if (call.status === 'cancelled') return { ...taskOf(call), status: 'cancelled' };
+      return { ...taskOf(call), status: 'completed', result };
+    },
+    update: async (id) => (await find(id)) !== undefined,
+    async cancel(id) {
+      const call = await find(id);
+      const ended = call && (await cancel(engine, call, caller.subject));
+      if (ended?.status === 'cancelled') await stopJoining(engine, ended, id);
+      return call !== undefined;
+    },
+  };
+}
