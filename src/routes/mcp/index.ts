@@ -9,6 +9,7 @@ import { admissionHeaders, header } from '../http/headers.js';
 import { registerRoute } from '../http/register.js';
 import { CALLERS, onAbandon, type Route, route } from '../http/route.js';
 import type { Services } from '../services.js';
+import { describeResource } from './resource-metadata.js';
 import { McpQuery, standingOf } from './visit.js';
 
 const LOOPBACK = new Set(['localhost', '127.0.0.1', '[::1]']);
@@ -16,6 +17,7 @@ const LOOPBACK = new Set(['localhost', '127.0.0.1', '[::1]']);
 export function serveMcp(app: FastifyInstance, services: Services): void {
   app.register(async (scope) => {
     scope.addHook('onRequest', async (request) => checkOrigin(request, services.platform.publicUrl));
+    describeResource(scope, services);
     for (const url of ['/mcp', '/mcp/:tenant'] as const) {
       registerRoute(scope, mcpRoute(url), { hide: true }, services);
       // There are no protocol sessions to listen to or to end.

@@ -1,0 +1,42 @@
+// Tells a host where to get a token (RFC 9728). A request without one names no tenant, so the URL has to.
+import type { FastifyInstance } from 'fastify';
+import { Problem } from '../../contract/problem.js';
+import { findIdentity, type StoredIdentity } from '../../tenants/identity/store.js';
+import type { Services } from '../services.js';
+
+const METADATA_PATH = '/.well-known/oauth-protected-resource/mcp';
+
+/** Publishes the metadata, and points to it in each 401 of `scope`. */
+export function describeResource(scope: FastifyInstance, { db, engine, platform }: Services): void {
+  async function identityOf(id = ''): Promise<StoredIdentity | null> {
+    const tenant = /^\w{1,64}$/.test(id) ? await engine.tenants.current(id) : undefined;
+    const identity = tenant ? await findIdentity(db, tenant) : null;
+    // A host sends a token as it got it, with no prefix.
+    return identity?.prefixed ? null : identity;
+  }
+
+  scope.get<{ Params: { tenant: string } }>(
+    `${METADATA_PATH}/:tenant`,
+    { schema: { hide: true } },
+    async ({ params }) => {
+      const identity = await identityOf(params.tenant);
+      if (!identity)
+        throw new Problem('not_found', 'This tenant gives MCP hosts no way to sign in. Use a key.');
+      return {
+        resource: `${platform.publicUrl}/mcp/${params.tenant}`,
+        resource_name: 'Toolbooth',
+        authorization_servers: [identity.issuer],
+        bearer_methods_supported: ['header'],
+      };
+    },
+  );
+
+  scope.addHook('onSend', async ({ params }, reply) => {
+    const { tenant } = params as { tenant?: string };
+    if (reply.statusCode !== 401 || !(await identityOf(tenant))) return;
+    reply.header(
+      'www-authenticate',
+      `Bearer resource_metadata="${platform.publicUrl}${METADATA_PATH}/${tenant}"`,
+    );
+  });
+}

@@ -1,0 +1,137 @@
+import { expect, test } from 'vitest';
+import { startCluster, startTarget } from '../support/index.js';
+import { CLIENT, startOAuthServer } from './oauth-server.js';
+
+const cluster = await startCluster({ processes: ['api,worker', 'api,worker'] });
+const ann = { user_id: 'ann' };
+
+async function calendar(fields = {}) {
+  const t = await cluster.createTenant();
+  const put = (body) => t.admin.put('/v1/providers/cal', { ...CLIENT, ...body });
+  const { redirect_uri } = (await put({ issuer: cluster.outside.url }).expect(201)).body;
+  const oauth = await startOAuthServer(redirect_uri);
+  await put({ issuer: oauth.issuer, scopes: ['openid'], ...fields }).expect(200);
+  const target = await startTarget(async (request) => {
+    const token = request.headers.authorization.slice('Bearer '.length);
+    request.reply((await oauth.isActive(token)) ? 200 : 401, { token });
+  });
+  await t.httpTool('events', target, {
+    max_attempts: 1,
+    call: { auth: { type: 'credential', provider: 'cal' } },
+  });
+  return {
+    t,
+    oauth,
+    target,
+    lastToken: () => target.requests.at(-1).headers.authorization.slice('Bearer '.length),
+    expire: () =>
+      cluster.sql('UPDATE connections SET expires_at = now(), renew_at = now() WHERE tenant_id = $1', [t.id]),
+    async connect() {
+      const { body } = await t.agent.post('/v1/connections', { provider: 'cal', ...ann }).expect(201);
+      expect((await fetch(await oauth.consent(body.authorize_url))).status).toBe(200);
+      return `/v1/connections/${body.id}`;
+    },
+  };
+}
+
+test('a call with no connection offers a link, which connects that user alone, once', async () => {
+  const { t, oauth, lastToken } = await calendar();
+  const { status, error } = await t.agent.call('events', {}, ann);
+  expect([status, error.type]).toEqual(['failed', 'authorization']);
+  const link = /http\S+$/.exec(error.hint)[0];
+  expect((await fetch(link.replace('/connect/', '/connect/x'))).status).toBe(404);
+  const back = await oauth.consent(link);
+  const page = await fetch(back);
+  expect([page.status, page.headers.get('content-type')]).toEqual([200, 'text/plain; charset=utf-8']);
+  expect([(await fetch(back)).status, (await fetch(link)).status]).toEqual([404, 409]);
+
+  const call = await t.agent.call('events', {}, ann);
+  expect(call.status).toBe('completed');
+  const stored = await cluster.sql('SELECT * FROM connections JOIN providers USING (tenant_id)');
+  const visible = JSON.stringify([call, stored, cluster.logs, await t.admin.read('/v1/providers')]);
+  for (const secret of [lastToken(), CLIENT.client_secret]) expect(visible).not.toContain(secret);
+  for (const other of [{ user_id: 'bob' }, {}])
+    expect((await t.agent.call('events', {}, other)).error.type).toBe('authorization');
+});
+
+test('twelve calls on two workers meet an expired token: one refresh, and a later 503 keeps the connection', async () => {
+  const { t, oauth, connect, expire } = await calendar();
+  const connection = await connect();
+  await expire();
+  const calls = await Promise.all(
+    Array.from({ length: 12 }, (_, index) =>
+      t.agent.at(cluster.processes[index % 2]).call('events', {}, ann),
+    ),
+  );
+  expect(calls.map(({ status }) => status)).toEqual(Array(12).fill('completed'));
+  expect(oauth.grants).toEqual(['authorization_code', 'refresh_token']);
+
+  await expire();
+  oauth.isDown = true;
+  expect(await t.agent.call('events', {}, ann)).toMatchObject({
+    status: 'failed',
+    error: { type: 'connection' },
+  });
+  expect(await t.agent.read(connection)).toMatchObject({ status: 'active' });
+  oauth.isDown = false;
+  expect(await t.agent.call('events', {}, ann)).toMatchObject({ status: 'completed' });
+  expect(oauth.grants).toEqual(['authorization_code', 'refresh_token', 'refresh_token']);
+});
+
+test.each(['deletion', 'erasure'])('%s revokes the tokens at the provider', async (way) => {
+  const { t, oauth, connect, lastToken } = await calendar();
+  const connection = await connect();
+  await t.agent.call('events', {}, ann);
+  expect(await oauth.isActive(lastToken())).toBe(true);
+  await (await t.key({ role: 'agent', subject: 'bobs', user_ids: ['bob'] })).delete(connection).expect(404);
+  await (way === 'deletion' ? t.agent.delete(connection) : t.admin.post('/v1/erasures', ann));
+  expect(await oauth.isActive(lastToken())).toBe(false);
+  await t.agent.get(connection).expect(404);
+});
+
+test('a grant that the user withdrew at the provider ends the connection, and a new link is offered', async () => {
+  const { t, oauth, connect, lastToken } = await calendar();
+  const connection = await connect();
+  await t.agent.call('events', {}, ann);
+  await oauth.withdraw(lastToken());
+  expect((await t.agent.call('events', {}, ann)).error.context.status).toBe(401);
+  expect((await t.agent.call('events', {}, ann)).error.hint).toContain('/oauth/connect/');
+  expect(await t.agent.read(connection)).toMatchObject({ status: 'expired' });
+});
+
+test('a state expires, and a refusal is shown without the text that came with it', async () => {
+  const { t, oauth } = await calendar();
+  const start = async () =>
+    (await t.agent.post('/v1/connections', { provider: 'cal', ...ann })).body.authorize_url;
+  const { searchParams } = new URL(await start());
+  const page = await fetch(
+    `${searchParams.get('redirect_uri')}?state=${searchParams.get('state')}&error=<b>call+us</b>`,
+  );
+  expect([page.status, await page.text()]).toEqual([403, 'cal was not connected: no code came back.\n']);
+  const back = await oauth.consent(await start());
+  await cluster.sql('UPDATE consents SET expires_at = now() WHERE tenant_id = $1', [t.id]);
+  expect((await fetch(back)).status).toBe(404);
+  expect(oauth.grants).toEqual([]);
+});
+
+test('client credentials need no consent, and go only to the hosts allowed', async () => {
+  const { t, oauth, target } = await calendar({ grant: 'client_credentials', scopes: [] });
+  for (const user of [ann, {}])
+    expect(await t.agent.call('events', {}, user)).toMatchObject({ status: 'completed' });
+  expect(oauth.grants).toEqual(['client_credentials']);
+  const provider = await t.admin.read('/v1/providers/cal');
+  await t.admin.put('/v1/providers/cal', { ...provider, hosts: ['localhost:1'] }).expect(200);
+  expect((await t.agent.call('events')).error.type).toBe('permission');
+  expect(target.requests).toHaveLength(2);
+});
+
+test('a provider that moves keeps neither its secret nor its tokens', async () => {
+  const { t, connect, target } = await calendar();
+  const connection = await connect();
+  const provider = await t.admin.read('/v1/providers/cal');
+  expect((await t.admin.put('/v1/providers/cal', provider).expect(200)).body).toEqual(provider);
+  await t.admin.put('/v1/providers/cal', { ...provider, issuer: target.url }).expect(422);
+  await t.admin.put('/v1/providers/cal', { ...provider, ...CLIENT, issuer: target.url }).expect(200);
+  expect(await t.agent.read(connection)).toMatchObject({ status: 'expired' });
+  await t.agent.post('/v1/connections', { provider: 'cal' }).expect(403);
+});
