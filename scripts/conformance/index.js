@@ -9,6 +9,7 @@ const CHECKS = {
   'json-schema': () => import('./json-schema.js'),
   bfcl: () => import('./bfcl.js'),
   'mcp-tools': () => import('./mcp-tools.js'),
+  mcp: () => import('./mcp/index.js'),
   search: () => import('./search.js'),
   openapi: () => import('./openapi/index.js'),
 };

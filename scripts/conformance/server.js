@@ -14,7 +14,8 @@ const START_MS = 120_000;
 
 /**
  * Runs `check(createTenant)` against a Toolbooth of its own, with a database that is thrown away.
- * A tenant is a function `(path, body?)` that sends a request with its admin key and gives `{status, body}`.
+ * A tenant is a function `(path, body?, method?)` that sends a request with its admin key and gives `{status, body}`.
+ * It also has the server's `url` and that `key`.
  */
 export async function withServer(check) {
   const dataDirectory = mkdtempSync(join(tmpdir(), 'toolbooth-'));
@@ -42,7 +43,7 @@ export async function withServer(check) {
       const { body } = await clientOf(url, operatorToken)('/v1/tenants', {
         name: `conformance-${randomUUID()}`,
       });
-      return clientOf(url, body.admin_key);
+      return Object.assign(clientOf(url, body.admin_key), { url, key: body.admin_key });
     });
   } finally {
     server.kill();
@@ -52,9 +53,9 @@ export async function withServer(check) {
 }
 
 function clientOf(url, key) {
-  return async (path, body) => {
+  return async (path, body, method = body === undefined ? 'GET' : 'POST') => {
     const response = await fetch(url + path, {
-      method: body === undefined ? 'GET' : 'POST',
+      method,
       headers: { authorization: `Bearer ${key}`, 'content-type': 'application/json' },
       body: JSON.stringify(body),
     });

@@ -33,7 +33,7 @@ export async function importMcp(
     offered.add(tool.name);
     const name = (prefix + tool.name).replace(/[^\w.-]/g, '_').replace(/^[\d.-]/, '_$&');
     const owner = originOf(stored.get(name)).server ?? server;
-    if (owner === server) tools.push(definitionOf(name, server, tool));
+    if (owner === server) tools.push(definitionOf(name, server, tool, stored.get(name)));
     else skipped.push({ name, reason: `A tool of the server ${owner} has this name. Use a prefix.` });
   }
   const warnings = [...stored.values()]
@@ -46,8 +46,9 @@ function originOf(tool: StoredTool | undefined): { server?: string; tool_name?: 
   return tool?.type === 'mcp' ? (tool.config as object) : {};
 }
 
-function definitionOf(name: string, server: string, tool: JsonObject): JsonObject {
+function definitionOf(name: string, server: string, tool: JsonObject, before?: StoredTool): JsonObject {
   const hints = isJsonObject(tool.annotations) ? tool.annotations : {};
+  const isDestructive = hints.destructiveHint === true && hints.readOnlyHint !== true;
   const title = tool.title ?? hints.title;
   return {
     name,
@@ -56,7 +57,7 @@ function definitionOf(name: string, server: string, tool: JsonObject): JsonObjec
     ...(typeof title === 'string' && { display_name: title.slice(0, 256).toWellFormed() }),
     category: server,
     // A server's hints may raise a risk. Only an admin lowers one, or calls a tool idempotent.
-    risk: hints.destructiveHint === true && hints.readOnlyHint !== true ? 'dangerous' : 'caution',
+    risk: isDestructive || before?.risk === 'dangerous' ? 'dangerous' : 'caution',
     mcp: {
       server,
       tool_name: tool.name ?? name,
