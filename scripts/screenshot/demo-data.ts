@@ -100,11 +100,6 @@ export async function fillTenant(
   await admin.policy.put(POLICY);
 
   const session_id = (await support.sessions.create({ user_id: 'customer-2214' })).id;
-  await support.calls.run({
-    tool: 'todo_write',
-    session_id,
-    arguments: { todos: [{ content: 'Refund the order', status: 'in_progress' }] },
-  });
   const found = await support.calls.run({ tool: 'find_order', session_id, arguments: { order: 'A-10482' } });
   await support.calls.run({ tool: 'find_order', arguments: { order: 'missing' } });
   const unsettled = await support.calls.run({ tool: 'book_courier', arguments: { order: 'A-10391' } });
@@ -114,6 +109,11 @@ export async function fillTenant(
     arguments: { order: 'A-10482', cents: 24_900, cause: 'damaged' },
     reason:
       'The espresso machine arrived with a cracked boiler, and the customer does not want a replacement.',
+  });
+  await support.calls.run({
+    tool: 'todo_write',
+    session_id,
+    arguments: { todos: [{ content: 'Refund the order', status: 'in_progress' }] },
   });
   await lead.approvals.approve(refund.id, { comment: 'The photos show the damage.' });
   await deploy.calls.create({

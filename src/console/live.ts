@@ -1,5 +1,5 @@
 // One event stream for the whole page. An event only says that something changed: what is shown is read again.
-import { useEffect, useRef, useState } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { booth, signals } from './api.js';
 
 const RETRY_MS = 3000;
@@ -30,7 +30,7 @@ export function useListener<Heard extends Event>(
 ): void {
   const latest = useRef(listener);
   latest.current = listener;
-  useEffect(() => {
+  useLayoutEffect(() => {
     const hear = (event: Event): void => latest.current(event as Heard);
     target.addEventListener(type, hear);
     return () => target.removeEventListener(type, hear);

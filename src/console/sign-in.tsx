@@ -6,16 +6,13 @@ import { useAction } from './loading.js';
 import { Button, Form, Input } from './ui/fields.js';
 import { Failure } from './ui/states.js';
 
-const COMPANY_REFUSALS = new Map([
-  ['not_configured', 'That team has no company sign-in. Check its name, or use a key.'],
-  ['provider_unavailable', "Your company's sign-in service did not answer. Try again in a moment."],
-  ['expired', 'Signing in took too long. Try again.'],
-  ['refused', "Your company's sign-in service did not let you in."],
-  ['no_role', 'Your account has no role in Toolbooth. Ask an admin of your team.'],
-]);
+const WENT_TO_PROVIDER = 'went-to-provider';
 
+/** Anyone can write an address, so its `error` is believed only in a tab that has just set out to sign in. */
 export function companyRefusal(): string | undefined {
-  return COMPANY_REFUSALS.get(new URLSearchParams(location.search).get('sign_in_error') ?? '');
+  const isBack = sessionStorage.getItem(WENT_TO_PROVIDER) !== null;
+  sessionStorage.removeItem(WENT_TO_PROVIDER);
+  return (isBack && new URLSearchParams(location.search).get('error')) || undefined;
 }
 
 /** It stands in for whichever page was asked for, so that the address survives signing in. */
@@ -32,9 +29,8 @@ export function SignIn({ refusal, onSignedIn }: { refusal?: string; onSignedIn()
 
   function withCompany(name: string): void {
     localStorage.setItem('tenant', name);
-    location.assign(
-      `/v1/identity/sign-in?${new URLSearchParams({ tenant: name, return_to: location.pathname })}`,
-    );
+    sessionStorage.setItem(WENT_TO_PROVIDER, '');
+    location.assign(`/console/sso?${new URLSearchParams({ tenant: name, next: location.pathname })}`);
   }
 
   return (

@@ -39,7 +39,9 @@ export function SessionPage({ id }: { id: string }): VNode {
                 {Object.keys(memory).length > 0 ? (
                   <Json value={memory} />
                 ) : (
-                  <p class="muted">Nothing is remembered.</p>
+                  <ul class="lines">
+                    <li class="muted">None.</li>
+                  </ul>
                 )}
               </Section>
             </div>

@@ -30,7 +30,7 @@ const MEASURES: Measure[] = [
 
 export function Overview({ route: [, since = '24h'] }: PageProps): VNode {
   const { isAdmin } = useMe();
-  const stats = useLoad(() => booth.request<Stats>('GET', '/v1/stats', { query: { since } }), since);
+  const stats = useLoad(() => booth.stats.get({ since }), since);
   const tabs = Object.entries(PERIODS).map(([period, label]) => ({
     label,
     href: link('overview', period),

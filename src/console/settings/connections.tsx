@@ -1,7 +1,4 @@
 import type { VNode } from 'preact';
-import type { Connection, Provider } from '../../contract/connections.js';
-import type { McpServer } from '../../contract/mcp-servers.js';
-import type { Page } from '../../contract/shapes.js';
 import { booth } from '../api.js';
 import { usePages } from '../loading.js';
 import { Confirm } from '../ui/dialog.js';
@@ -11,15 +8,9 @@ import { Ago } from '../ui/text.js';
 import { inWords } from '../wording.js';
 
 export function Connections(): VNode {
-  const servers = usePages((page) =>
-    booth.request<Page<McpServer>>('GET', '/v1/mcp-servers', { query: page }),
-  );
-  const providers = usePages((page) =>
-    booth.request<Page<Provider>>('GET', '/v1/providers', { query: page }),
-  );
-  const connections = usePages((page) =>
-    booth.request<Page<Connection>>('GET', '/v1/connections', { query: page }),
-  );
+  const servers = usePages((page) => booth.mcpServers.list(page));
+  const providers = usePages((page) => booth.providers.list(page));
+  const connections = usePages((page) => booth.connections.list(page));
   const none = <p class="muted">None.</p>;
   return (
     <>
@@ -59,7 +50,7 @@ export function Connections(): VNode {
                 key={id}
                 verb="Revoke"
                 what="this connection"
-                onConfirm={() => booth.request('DELETE', `/v1/connections/${id}`).then(connections.reload)}
+                onConfirm={() => booth.connections.delete(id).then(connections.reload)}
               >
                 Tools cannot act through it until it is connected again.
               </Confirm>

@@ -1,6 +1,5 @@
 import type { VNode } from 'preact';
-import type { Delivery, Notification, NotificationKind } from '../../contract/notifications.js';
-import type { Page } from '../../contract/shapes.js';
+import type { NotificationKind } from '../../contract/notifications.js';
 import { booth } from '../api.js';
 import { useAction, usePages } from '../loading.js';
 import { Confirm } from '../ui/dialog.js';
@@ -13,14 +12,12 @@ import { commaList, inWords } from '../wording.js';
 import { Add, type Entries } from './add.js';
 
 export function Notifications(): VNode {
-  const notifications = usePages((page) =>
-    booth.request<Page<Notification>>('GET', '/v1/notifications', { query: page }),
-  );
+  const notifications = usePages((page) => booth.notifications.list(page));
   async function save({ name = '', kind, events, url, secret, to }: Entries): Promise<void> {
     const target =
       kind === 'email' ? { to: commaList(to) } : { url, secret: kind === 'webhook' ? secret : undefined };
     const body = { kind: kind as NotificationKind, events: commaList(events) ?? [], ...target };
-    await booth.request('PUT', `/v1/notifications/${encodeURIComponent(name)}`, { body });
+    await booth.notifications.put(name, body);
     notifications.reload();
   }
   return (
@@ -68,11 +65,7 @@ export function Notifications(): VNode {
               key={name}
               verb="Delete"
               what={name}
-              onConfirm={() =>
-                booth
-                  .request('DELETE', `/v1/notifications/${encodeURIComponent(name)}`)
-                  .then(notifications.reload)
-              }
+              onConfirm={() => booth.notifications.delete(name).then(notifications.reload)}
             >
               Nothing more will be sent to it.
             </Confirm>
@@ -85,9 +78,7 @@ export function Notifications(): VNode {
 }
 
 function FailedDeliveries(): VNode {
-  const failed = usePages((page) =>
-    booth.request<Page<Delivery>>('GET', '/v1/deliveries', { query: { status: 'failed', ...page } }),
-  );
+  const failed = usePages((page) => booth.deliveries.list({ status: 'failed', ...page }));
   const { run, error } = useAction();
   return (
     <Section title="Failed deliveries">
@@ -101,12 +92,7 @@ function FailedDeliveries(): VNode {
           Cause: (delivery) => delivery.error,
           Made: ({ created_at }) => <Ago time={created_at} />,
           Action: ({ id }) => (
-            <Button
-              tone="quiet"
-              onClick={() =>
-                run(() => booth.request('POST', `/v1/deliveries/${id}/resend`).then(failed.reload))
-              }
-            >
+            <Button tone="quiet" onClick={() => run(() => booth.deliveries.resend(id).then(failed.reload))}>
               Send again
             </Button>
           ),

@@ -22,11 +22,14 @@ export function Table<Row>({ rows, columns }: { rows: Row[]; columns: Columns<Ro
       <tbody>
         {rows.map((row, index) => (
           <tr key={index}>
-            {Object.entries(columns).map(([label, cell]) => (
-              <td key={label} data-label={label}>
-                <Shown>{cell(row) ?? '–'}</Shown>
-              </td>
-            ))}
+            {Object.entries(columns).map(([label, cell]) => {
+              const content = cell(row) ?? undefined;
+              return (
+                <td key={label} data-label={label}>
+                  {content !== undefined && <Shown>{content}</Shown>}
+                </td>
+              );
+            })}
           </tr>
         ))}
       </tbody>
