@@ -1,0 +1,156 @@
+import { chmodSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { createTenant, outsideSettings, scratchFolder, startCli, startTarget } from '../support/index.js';
+import { loaded, newPage, openAs, press, see } from './browser.js';
+
+const input_schema = {
+  type: 'object',
+  properties: {
+    account: { type: 'integer' },
+    cents: { type: 'integer', minimum: 1 },
+    note: { type: 'string' },
+  },
+};
+
+async function shop() {
+  const [t, target] = await Promise.all([createTenant(), startTarget()]);
+  await t.httpTool('refund', target, { require_approval: true, call: { input_schema } });
+  return { t, target };
+}
+
+/** The page hears of nothing, as on a poor connection, until it acts. */
+async function openStale(client, id) {
+  const page = await openAs(client, `approvals/${id}`);
+  await page.route('**/v1/events?*', () => {});
+  await page.reload();
+  await see(page, 'What will happen');
+  return page;
+}
+
+test('a held call appears with no reload, and the target gets the edited digits once', async () => {
+  const { t, target } = await shop();
+  const page = await openAs(t.reviewer);
+  await see(page, 'Nothing is waiting');
+  const body =
+    '{"tool":"refund","arguments":{"account":9007199254740995,"cents":9007199254740997,"note":"a\\r\\nb"}}';
+  const { body: held } = await t.agent.post('/v1/calls', body).expect(201);
+  await see(page.getByRole('article'), '9007199254740995');
+
+  await page.keyboard.press('e');
+  expect(await page.getByLabel('cents').inputValue()).toBe('9007199254740997');
+  await page.getByLabel('cents').fill('0');
+  await press(page, 'Approve with changes');
+  await page.locator('[aria-invalid=true]').waitFor();
+  await page.getByLabel('cents').fill('9007199254740999');
+  await see(page.getByRole('dialog'), '+  "cents": 9007199254740999');
+  await page.getByRole('button', { name: 'Approve with changes' }).dblclick();
+  await see(page, 'Approved by you.');
+
+  expect((await t.agent.waitFor(held)).status).toBe('completed');
+  expect(target.requests.map(({ text }) => text)).toEqual([
+    '{"account":9007199254740995,"cents":9007199254740999,"note":"a\\r\\nb"}',
+  ]);
+});
+
+test('of two reviewers who race, the later is told who decided, and one request is sent', async () => {
+  const { t, target } = await shop();
+  const held = await t.agent.call('refund', { cents: 5 });
+  const second = await t.key({ role: 'reviewer', subject: 'second' });
+  const pages = await Promise.all([openStale(t.reviewer, held.id), openStale(second, held.id)]);
+  expect((await t.agent.read(`/v1/calls/${held.id}`)).status).toBe('pending_approval');
+
+  await Promise.all(pages.map((page) => press(page, 'Approve')));
+  const told = await Promise.all(pages.map((page) => page.getByText(/^Approved by/).innerText()));
+  expect(told.sort()).toEqual([
+    expect.stringMatching(/by (reviewer|second)\. Nothing more was sent/),
+    'Approved by you.',
+  ]);
+  await t.agent.waitFor(held);
+  expect(target.requests).toHaveLength(1);
+});
+
+test("another reviewer's edit must be read before it can be approved", async () => {
+  const { t, target } = await shop();
+  await t.policy({ approval: { quorum: 2 } });
+  const held = await t.agent.call('refund', { cents: 5 });
+  const page = await openStale(t.reviewer, held.id);
+  await t.admin.approve(held, { arguments: { cents: 5000 } });
+  await press(page, 'Approve');
+  await see(page, 'Another reviewer edited the arguments');
+  expect((await t.agent.read(`/v1/calls/${held.id}`)).status).toBe('pending_approval');
+  await press(page, 'I have read them');
+  await press(page, 'Approve');
+  expect((await target.received(1)).json).toEqual({ cents: 5000 });
+});
+
+test('hidden characters, markup and a long gap are visible and inert on a phone', async () => {
+  const { t } = await shop();
+  const note = `a\u202Eb\u200B<img src=x onerror="document.title='x'">${' '.repeat(5000)}last`;
+  const held = await t.agent.call('refund', { note }, { reason: note });
+  const page = await openAs(t.reviewer, `approvals/${held.id}`, 375);
+  for (const part of [page.locator('article pre').first(), page.locator('blockquote')]) {
+    expect(await part.innerText()).toMatch(/aU\+202EbU\+200B<img src=x .*>5000 spaceslast/);
+  }
+  expect(await page.locator('main').textContent()).not.toMatch(/[\u202E\u200B]/);
+  expect(await page.locator('main img').count()).toBe(0);
+  expect(await page.evaluate('document.documentElement.scrollWidth')).toBe(375);
+});
+
+test('a reviewer remembers one, rejects another with a reason, and approves the rest together', async () => {
+  const { t } = await shop();
+  const calls = [];
+  for (const cents of [1, 2, 3, 4]) calls.push(await t.agent.call('refund', { cents }));
+  const page = await openAs(t.reviewer);
+  await press(page, 'Options');
+  await page.getByLabel('Remember this').check();
+  await press(page.getByRole('dialog'), 'Approve');
+  await page.waitForSelector('.queue li:nth-child(4)', { state: 'detached' });
+  await page.keyboard.press('j');
+  await press(page, 'Reject');
+  await page.getByLabel('Reason').fill('Refunded already.');
+  await page.keyboard.press('Enter');
+  await page.waitForSelector('.queue li:nth-child(3)', { state: 'detached' });
+  await page.getByRole('checkbox').first().check();
+  await press(page, 'All');
+  await press(page, 'Approve 2');
+  await press(page.getByRole('dialog'), 'Approve');
+
+  const ended = await Promise.all(calls.map((call) => t.agent.waitFor(call)));
+  expect(ended.map(({ status }) => status)).toEqual(['completed', 'rejected', 'completed', 'completed']);
+  expect(ended[1].error.message).toContain('Refunded already.');
+  expect((await t.reviewer.read('/v1/grants')).data).toMatchObject([
+    { call_id: calls[0].id, match: 'exact' },
+  ]);
+});
+
+test('a long queue is read one page at a time', async () => {
+  const { t } = await shop();
+  await Promise.all(Array.from({ length: 60 }, () => t.agent.call('refund', { cents: 1 })));
+  const page = await openAs(t.reviewer);
+  await see(page, '50+');
+  expect(await page.locator('.queue li').count()).toBe(50);
+  await press(page, 'Show more');
+  await page.locator('.queue li:nth-child(60)').waitFor();
+});
+
+test('the link that serve prints signs in once, and signing out lasts', async () => {
+  const folder = scratchFolder();
+  chmodSync(folder, 0o711);
+  const env = { ...outsideSettings(await startTarget()), PORT: '0', TOOLBOOTH_DATA_DIR: `${folder}/data` };
+  const server = startCli(['serve'], { env });
+  await server.printed(/works once/);
+  const [link] = /http\S+#sign-in=\S+/.exec(server.output);
+  const [first, second] = await Promise.all([newPage(), newPage()]);
+  await first.goto(link);
+  await see(first, 'Settings');
+  expect(first.url()).not.toContain('sign-in');
+  await second.goto(link);
+  await see(second, 'This link has been used');
+
+  await first.getByRole('button', { name: /admin/ }).click();
+  await press(first, 'Sign out');
+  await see(first, 'Sign in to Toolbooth');
+  await first.reload();
+  await loaded(first);
+  expect(await first.locator('h1').innerText()).toBe('Sign in to Toolbooth');
+});
