@@ -13,7 +13,13 @@ const CANONICAL: Style = { canonical: true, indent: '' };
 /** `JSON.stringify` that writes an `ExactNumber` or a `bigint` digit for digit, and splices in `JsonText`. */
 export function stringifyJson(value: unknown, indent?: number): string {
   const style = indent ? { canonical: false, indent: ' '.repeat(indent) } : COMPACT;
-  return write(value, style, indent ? '\n' : '') ?? 'null';
+  try {
+    return write(value, style, indent ? '\n' : '') ?? 'null';
+  } catch (cause) {
+    throw cause instanceof RangeError
+      ? new TypeError('The value is circular, or too large', { cause })
+      : cause;
+  }
 }
 
 /** The same text for equal values, whatever the order of their keys. For digests and comparisons. */

@@ -59,7 +59,18 @@ export const FINISH = defineTransition<
   guard: `c.lease = i.lease AND c.erased_at IS NULL
     AND (c.status = 'running' OR (c.status = 'outcome_unknown' AND i.status <> 'outcome_unknown'))`,
   set: `${END}, state = coalesce(i.state, c.state), usage = coalesce(i.usage, c.usage)`,
-  returns: ['status', 'result', 'error', 'warnings', 'sent', 'finished_at', 'due_at', 'usage', 'progress'],
+  returns: [
+    'status',
+    'result',
+    'error',
+    'warnings',
+    'sent',
+    'finished_at',
+    'due_at',
+    'state',
+    'usage',
+    'progress',
+  ],
 });
 
 /** An answer from a client, a runner, a callback or a person, or a reviewer's word on an unknown outcome. */
