@@ -21,3 +21,5 @@ server:
   - tools-call-elicitation
   - elicitation-sep1034-defaults
   - elicitation-sep1330-enums
+  # It only warns that there is no session id. Toolbooth keeps no protocol sessions, which the revision allows.
+  - server-sse-multiple-streams

@@ -1,3 +1,5 @@
+# The suite also runs scenarios that the revision does not require, and does not score them. Those for tasks,
+# for `x-mcp-header` and for JSON Schema keywords have no fixtures here, so they fail.
 server:
   # Toolbooth serves tools. It declares no resources.
   - resources-list
@@ -5,6 +7,8 @@ server:
   - resources-read-binary
   - resources-templates-read
   - sep-2164-resource-not-found
+  - caching:sep-2549-resources-list-caching-hints
+  - caching:sep-2549-resources-templates-list-caching-hints
   # It declares no prompts, and so nothing to complete.
   - completion-complete
   - prompts-list
@@ -12,6 +16,7 @@ server:
   - prompts-get-with-args
   - prompts-get-embedded-resource
   - prompts-get-with-image
+  - caching:sep-2549-prompts-list-caching-hints
   # No tool asks the host for input: a call's questions go to a reviewer, never to its caller.
   - input-required-result-basic-elicitation
   - input-required-result-basic-sampling
@@ -22,8 +27,9 @@ server:
   - input-required-result-missing-input-response
   - input-required-result-non-tool-request
   - input-required-result-result-type
-  - input-required-result-unsupported-methods
   - input-required-result-tampered-state
   - input-required-result-capability-check
   - input-required-result-ignore-extra-params
-  - input-required-result-validate-input
+  # These need a tool that cannot run without the host's sampling, and there is no such tool.
+  - server-stateless:sep-2575-server-rejects-undeclared-capability
+  - server-stateless:sep-2575-missing-capability-http-400

@@ -24,5 +24,13 @@ export const SOURCES = {
   test_embedded_resource: returning(resource),
   test_multiple_content_types: returning(text('Three kinds:'), image, resource),
   test_error_handling: 'export function run() { throw new Error("It always fails."); }',
-  test_tool_with_progress: returning(text('Done.')),
+  test_tool_with_progress: `export function run(input, ctx) {
+    for (const percent of [0, 50, 100]) {
+      ctx.progress({ percent });
+      for (const until = Date.now() + 600; Date.now() < until; );
+    }
+    return 'Done.';
+  }`,
+  test_logging_tool: returning(text('Nothing is logged.')),
+  test_streaming_elicitation: returning(text('Nothing is asked.')),
 };

@@ -78,5 +78,6 @@ async function runSuite(node, port, revision) {
   const [output, [code]] = await Promise.all([text(suite.stdout), once(suite, 'exit')]);
   const count = (mark) =>
     output.split('\n').filter((line) => line.startsWith(mark) && / passed, /.test(line)).length;
-  return { code, output, summary: `${revision}: ${count('✓')} scenarios pass, ${count('✗')} fail` };
+  const verdict = code === 0 ? ' as expected or unscored' : '';
+  return { code, output, summary: `${revision}: ${count('✓')} scenarios pass, ${count('✗')} fail${verdict}` };
 }

@@ -8,8 +8,9 @@ import type { CallError } from '../../contract/calls.js';
 import { isFinal } from '../../contract/statuses.js';
 import { fromColumn } from '../../json/index.js';
 import { admitOrJoin, stopJoining } from './joining.js';
+import { withProgress } from './progress.js';
 import { deliver } from './results.js';
-import { statusMessage, taskOf } from './tasks.js';
+import { taskOf } from './tasks.js';
 import type { Visit } from './visit.js';
 
 /** Hosts give up after a minute. `call_status` may itself wait for 50 seconds. */
@@ -36,24 +37,16 @@ async function waitFor(
   { mcpReq }: ServerContext,
   takesTasks: boolean,
 ): Promise<CallRow> {
-  const progressToken = mcpReq._meta?.progressToken;
-  let progress = 0;
-  async function report(call: CallRow): Promise<CallRow> {
-    if (progressToken === undefined) return call;
-    const params = { progressToken, progress: progress++, message: statusMessage(call) };
-    await mcpReq.notify({ method: 'notifications/progress', params }).catch(() => {});
-    return call;
-  }
-
   const usual = query.wait ?? (takesTasks ? WAIT_SECONDS.beforeTask : WAIT_SECONDS.usual);
   const seconds = alwaysAvailableTool(admitted.tool) ? WAIT_SECONDS.forStatus : usual;
-  return waitUntil<CallRow>(engine, {
+  const waiting = waitUntil<CallRow>(engine, {
     tenantId: admitted.tenant_id,
     topic: admitted.id,
     seconds: engine.quotas.hasRoomToWait(admitted.tenant_id) ? seconds : 0,
     onAbandon: (stop) => (mcpReq.signal.aborted ? stop() : mcpReq.signal.addEventListener('abort', stop)),
-    read: async (_last, changed) => report(changed ?? (await engine.reader.latest(admitted))),
+    read: async (_last, changed) => changed ?? engine.reader.latest(admitted),
     known: isFinal(admitted.status) ? admitted : undefined,
     isDone: ({ status }) => isFinal(status) || (takesTasks && status === 'pending_approval'),
   });
+  return withProgress(engine, admitted, mcpReq, waiting);
 }

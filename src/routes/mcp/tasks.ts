@@ -6,6 +6,7 @@ import { cancel } from '../../calls/cancel.js';
 import { isFinal } from '../../contract/statuses.js';
 import { maySee } from '../../tenants/caller.js';
 import { stopJoining } from './joining.js';
+import { statusMessage } from './progress.js';
 import type { Visit } from './visit.js';
 
 const POLL_MS = 1000;
@@ -21,10 +22,6 @@ export function taskOf(call: CallRow): Task & { status: 'working' } {
     ttlMs: null,
     pollIntervalMs: POLL_MS,
   };
-}
-
-export function statusMessage({ status }: CallRow): string {
-  return status === 'pending_approval' ? 'Waiting for a person to approve it.' : `Status: ${status}.`;
 }
 
 export function taskStore(

@@ -1,0 +1,43 @@
+import type { ServerContext } from '@modelcontextprotocol/server';
+import type { CallRow } from '../../calls/call-row.js';
+import type { Engine } from '../../calls/engine.js';
+import { sliceText } from '../../formats/index.js';
+
+const EVERY_MS = 1000;
+const REPORT_LENGTH = 500;
+
+export function statusMessage({ status, progress }: CallRow): string {
+  if (status === 'pending_approval') return 'Waiting for a person to approve it.';
+  return `Status: ${status}.${progress ? ` Progress: ${sliceText(progress, 0, REPORT_LENGTH)}` : ''}`;
+}
+
+/** Tells a host that asked for it how the call stands, until `waiting` is over. */
+export async function withProgress(
+  engine: Engine,
+  admitted: CallRow,
+  { _meta, notify }: ServerContext['mcpReq'],
+  waiting: Promise<CallRow>,
+): Promise<CallRow> {
+  const progressToken = _meta?.progressToken;
+  if (progressToken === undefined) return waiting;
+  let progress = 0;
+  let isOver = false;
+  // A lost notification is no reason to fail the call.
+  const report = (call: CallRow): Promise<void> =>
+    notify({
+      method: 'notifications/progress',
+      params: { progressToken, progress: progress++, message: statusMessage(call) },
+    }).catch(() => {});
+  const look = async (): Promise<void> => {
+    const call = await engine.reader.latest(admitted).catch(() => undefined);
+    if (call && !isOver) await report(call);
+  };
+  void report(admitted);
+  const timer = setInterval(look, EVERY_MS);
+  const call = await waiting.finally(() => {
+    isOver = true;
+    clearInterval(timer);
+  });
+  await report(call);
+  return call;
+}
