@@ -5,6 +5,7 @@ import type { Platform } from '../tenants/platform.js';
 import type { Tenant } from '../tenants/tenant.js';
 
 const SECRET_NAME = /(?:\{\{\s*secrets\.|"secret":")([\w.-]{1,128})/g;
+const CONNECTION_NAME = /"(?:provider|integration_id)":"([\w.-]{1,128})/g;
 
 interface OpenSecret {
   value: string;
@@ -66,6 +67,16 @@ export class SecretReader {
         if (secret) this.remember(secret.value);
       }
     }
+    await this.rememberTokens([...text.matchAll(CONNECTION_NAME)].map(([, name = '']) => name));
+  }
+
+  private async rememberTokens(names: string[]): Promise<void> {
+    if (names.length === 0) return;
+    const ofProvider = { provider: { in: names }, user_id: { in: [this.userId ?? '', ''] } };
+    const connections = await this.platform.db.prisma.connection.findMany({
+      where: { tenant_id: this.tenant.id, OR: [ofProvider, { id: { in: names } }] },
+    });
+    for (const { access_token } of connections) if (access_token) this.decrypt(access_token);
   }
 
   private open(name: string, userId: string): Promise<OpenSecret | null> {

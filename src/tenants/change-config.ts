@@ -16,7 +16,7 @@ export interface ConfigChange {
   recheckWaitingCalls(): void;
 }
 
-const CHANGES_CATALOG = /^(tool|app|agent)\./;
+const CHANGES_CATALOG = /^(tool|app|agent|mcp_server)\./;
 
 /**
  * The one way to change what `Tenant.memo` caches. A tenant's changes run one at a time, and each commits

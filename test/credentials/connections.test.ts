@@ -135,3 +135,16 @@ test('a provider that moves keeps neither its secret nor its tokens', async () =
   expect(await t.agent.read(connection)).toMatchObject({ status: 'expired' });
   await t.agent.post('/v1/connections', { provider: 'cal' }).expect(403);
 });
+
+test("a token that an async webhook's callback repeats is scrubbed", async () => {
+  const { t, connect } = await calendar();
+  const [target] = await Promise.all([startTarget(), connect()]);
+  const webhook = { url: target.url, mode: 'async', auth: { type: 'credential', provider: 'cal' } };
+  await t.admin.post('/v1/tools', { name: 'later', description: '', type: 'webhook', webhook }).expect(201);
+  const call = await t.agent.call('later', {}, ann);
+  const { headers, json } = await target.received(1);
+  await fetch(json.callback_url, { method: 'POST', body: JSON.stringify({ result: headers.authorization }) });
+  const { result } = await t.agent.waitFor(call);
+  expect(result).toMatch(/^Bearer /);
+  expect(result).not.toBe(headers.authorization);
+});
