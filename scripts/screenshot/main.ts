@@ -48,11 +48,19 @@ async function photograph(page: Page, url: string, shop: string, operatorToken: 
   await page.keyboard.press('e');
   await page.getByLabel('cents').fill('19900');
   await saveWideAndNarrow(page, join(folder, 'edit'));
+  await page.setViewportSize(NARROW);
+  await page.goto(`${url}/console`);
+  await loaded(page);
+  await saveWideAndNarrow(page, join(folder, 'queue'));
   for (const [name, path] of Object.entries(pages)) {
     await page.goto(`${url}/console/${path}`);
     await loaded(page);
     await saveWideAndNarrow(page, join(folder, name));
   }
+  await page.context().clearCookies();
+  await page.reload();
+  await loaded(page);
+  await saveWideAndNarrow(page, join(folder, 'sign-in'));
 }
 
 const browser = await launchChromium();

@@ -9,13 +9,13 @@ import { ApiError, ConnectionError } from '../sdk/http/errors.js';
 export const signals = new EventTarget();
 
 async function watchedFetch(url: string, init: RequestInit): Promise<Response> {
+  const isStream = url.startsWith('/v1/events?');
   const response = await fetch(url, init).catch((error: unknown) => {
-    if (!init.signal?.aborted) signals.dispatchEvent(new Event('disconnected'));
+    if (isStream && !init.signal?.aborted) signals.dispatchEvent(new Event('disconnected'));
     throw error;
   });
   if (response.status === 401) signals.dispatchEvent(new Event('signed-out'));
-  if (url.startsWith('/v1/events?'))
-    signals.dispatchEvent(new Event(response.ok ? 'connected' : 'disconnected'));
+  if (isStream) signals.dispatchEvent(new Event(response.ok ? 'connected' : 'disconnected'));
   return response;
 }
 

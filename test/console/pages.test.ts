@@ -2,6 +2,8 @@ import axe from 'axe-core';
 import { expect, test } from 'vitest';
 import { fillTenant, shopStatus } from '../../scripts/screenshot/demo-data.js';
 import { createTenant, startTarget } from '../support/index.js';
+import { calling, startModel } from '../support/model.js';
+import { agentTool, finished } from '../support/published.js';
 import { loaded, newPage, openAs, press, see } from './browser.js';
 
 const t = await createTenant();
@@ -116,6 +118,42 @@ test('an admin previews an import, and makes a key and a secret', async () => {
   await page.getByLabel('Value').fill('a-secret-value');
   await press(page, 'Save');
   await see(page.getByRole('table'), 'MAIL_TOKEN');
+});
+
+test("an agent's call shows its children and theirs", async () => {
+  const inner = await startModel(calling('find_order', { order: 'A-1' }), 'Found.');
+  const outer = await startModel(calling('inner', { message: 'Look.' }), 'Done.');
+  await agentTool(t, 'inner', { model: inner.config() });
+  await agentTool(t, 'outer', { model: outer.config() });
+  const call = await finished(t.agent, 'outer', { message: 'Go.' });
+  const page = await openAs(t.agent, `calls/${call.id}`);
+  expect(await page.locator('.tree .tree').innerText()).toBe('find_order Completed');
+});
+
+test('a notification made in the console links to an approval', async () => {
+  const page = await openAs(t.admin, 'settings/notifications');
+  await press(page, 'New notification');
+  await page.getByLabel('Name', { exact: true }).fill('reviewers');
+  await page.getByLabel('URL').fill(`${shop.url}/slack`);
+  await press(page, 'Save');
+  await see(page.getByRole('table'), 'reviewers');
+  const held = await t.agent.call('change_plan', { plan: 'free' });
+  expect((await shop.received(1, '/slack')).text).toContain(`/console/approvals/${held.id}`);
+});
+
+test('a failed read can be tried again, and revoking the key signs its page out', async () => {
+  const visitor = await t.key({ role: 'reviewer', subject: 'visitor' });
+  const page = await openAs(visitor, 'calls');
+  await page.route('**/v1/tools*', (route) => route.abort());
+  await page.getByRole('link', { name: 'Tools' }).click();
+  await see(page, 'Toolbooth cannot be reached');
+  await page.unrouteAll();
+  await press(page, 'Try again');
+  await see(page, 'refund_order');
+  expect(await page.locator('.offline').count()).toBe(0);
+  await t.admin.delete(`/v1/keys/${visitor.keyId}`).expect(204);
+  await page.getByLabel('Search').fill('refund');
+  await see(page, 'Sign in to Toolbooth');
 });
 
 test('a policy is saved only after its back-test, and a grant is revoked', async () => {

@@ -103,7 +103,7 @@ function CallDetail({ call }: { call: Call }): VNode {
         </div>
         <div class="stack roomy">
           <Timeline id={id} />
-          <Children id={id} isRoot />
+          <Children parent={call} isRoot />
         </div>
       </div>
     </div>
@@ -138,13 +138,17 @@ function Timeline({ id }: { id: string }): VNode {
   );
 }
 
-/** Only an agent's call has children, and only an agent's call has `usage`: so leaves cost no request. */
-function Children({ id, isRoot }: { id: string; isRoot?: boolean }): VNode {
+/** Only an agent makes calls, and one that completed has `usage`. So most leaves cost no request. */
+function mayHaveChildren({ status, usage }: Call): boolean {
+  return status !== 'completed' || usage !== null;
+}
+
+function Children({ parent: { id, status }, isRoot }: { parent: Call; isRoot?: boolean }): VNode {
   const {
     value = [],
     error,
     more,
-  } = usePages((page) => booth.calls.list({ parent_id: id, ...page }), id, true);
+  } = usePages((page) => booth.calls.list({ parent_id: id, ...page }), id, isRoot || !isFinal(status));
   if (value.length === 0) return <Failure error={error} />;
   const tree = (
     <ul class="tree">
@@ -159,7 +163,7 @@ function Children({ id, isRoot }: { id: string; isRoot?: boolean }): VNode {
             <Text>{child.tool || '(no name)'}</Text>
           </a>{' '}
           <Badge of={child.status} />
-          {child.usage && <Children id={child.id} />}
+          {mayHaveChildren(child) && <Children parent={child} />}
         </li>
       ))}
     </ul>
