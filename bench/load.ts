@@ -65,7 +65,8 @@ export async function compare(
   clients: number,
   { seconds, rounds }: Pace,
 ): Promise<Figures[]> {
-  for (const subject of subjects) await load(subject, clients, seconds);
+  // A server's code takes some thousands of requests to be compiled.
+  for (const subject of subjects) await load(subject, clients, 2 * seconds);
   const runs = subjects.map((): Figures[] => []);
   for (let round = 0; round < rounds; round++) {
     for (const [index, subject] of subjects.entries())

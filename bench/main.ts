@@ -6,13 +6,14 @@ import * as calls from './scenarios/calls.js';
 import * as fairness from './scenarios/fairness.js';
 import * as features from './scenarios/features.js';
 import * as importing from './scenarios/import.js';
+import * as inbox from './scenarios/inbox.js';
 import * as large from './scenarios/large.js';
 import * as runner from './scenarios/runner.js';
 import * as soak from './scenarios/soak.js';
 import * as waits from './scenarios/waits.js';
 import { startStage } from './stage.js';
 
-const USUAL = { calls, features, backtest, import: importing, runner, fairness, waits };
+const USUAL = { calls, features, backtest, import: importing, runner, inbox, fairness, waits };
 const SCENARIOS = { ...USUAL, large, soak };
 
 function upTo(most: number): (text: string) => number {
