@@ -4,7 +4,7 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
-/** Each module exports `run(dataDirectory)`, which resolves to `{passed, summary, misses}`. */
+/** Each module exports `run(dataDirectory)`, which resolves to `{passed, skipped, summary, misses}`. */
 const CHECKS = {
   'json-schema': () => import('./json-schema.js'),
   bfcl: () => import('./bfcl.js'),
@@ -31,10 +31,10 @@ execFileSync(process.execPath, [fileURLToPath(new URL('../build.js', import.meta
 });
 
 for (const name of chosen.length > 0 ? chosen : Object.keys(CHECKS)) {
-  const { passed, summary, misses = [] } = await outcomeOf(name);
-  console.log(`${passed ? 'PASS' : 'FAIL'} ${name}: ${summary}`);
+  const { passed, skipped, summary, misses = [] } = await outcomeOf(name);
+  console.log(`${skipped ? 'SKIP' : passed ? 'PASS' : 'FAIL'} ${name}: ${summary}`);
   for (const miss of misses) console.log(`  miss: ${miss}`);
-  if (!passed) process.exitCode = 1;
+  if (!passed && !skipped) process.exitCode = 1;
 }
 
 async function outcomeOf(name) {

@@ -14,7 +14,7 @@ const REVISIONS = ['2026-07-28', '2025-11-25'];
 export function run() {
   const node = process.env.MCP_CONFORMANCE_NODE ?? process.execPath;
   if (node === process.execPath && Number.parseInt(process.versions.node, 10) < 22)
-    throw new Error('the suite needs Node 22. Name one in MCP_CONFORMANCE_NODE.');
+    return { skipped: true, summary: 'the suite needs Node 22. Name one in MCP_CONFORMANCE_NODE.' };
   return withServer(async (createTenant) => {
     const tenant = await createTenant();
     await storeFixtures(tenant);
