@@ -24,6 +24,7 @@ export interface Pace {
 }
 
 const MAX_REQUESTS = 5_000_000;
+const WARM_UP_PER_CLIENT = 300;
 let requests = 0;
 
 export async function load(subject: Subject, clients: number, seconds: number): Promise<Figures> {
@@ -59,14 +60,20 @@ export async function load(subject: Subject, clients: number, seconds: number): 
   return { perSecond, p50: percentile(latencies, 0.5), p99: percentile(latencies, 0.99) };
 }
 
+/** A server's code takes many thousands of requests to be compiled. A slow one gets six measurements' time. */
+async function warmUp(subject: Subject, clients: number, seconds: number): Promise<void> {
+  for (let round = 0, sent = 0; round < 6 && sent < WARM_UP_PER_CLIENT * clients; round++) {
+    sent += (await load(subject, clients, seconds)).perSecond * seconds;
+  }
+}
+
 /** Warms each subject up, measures them in turn for several rounds, and gives each one's medians. */
 export async function compare(
   subjects: Subject[],
   clients: number,
   { seconds, rounds }: Pace,
 ): Promise<Figures[]> {
-  // A server's code takes some thousands of requests to be compiled.
-  for (const subject of subjects) await load(subject, clients, 2 * seconds);
+  for (const subject of subjects) await warmUp(subject, clients, seconds);
   const runs = subjects.map((): Figures[] => []);
   for (let round = 0; round < rounds; round++) {
     for (const [index, subject] of subjects.entries())
