@@ -129,15 +129,15 @@ describe.runIf(hasSandbox)('the sandbox', () => {
       '.git/hooks/x': '',
     };
     const { run, root, outside } = await workbench(files, {
-      protect: ['conf/deep/key', '../shared/key'],
-      shell: { read: ['../shared'] },
+      protect: ['conf/deep/key', '../common/key'],
+      shell: { read: ['../common'] },
     });
-    writeFiles(outside, { 'beside.txt': 'secret', 'shared/key': 'secret', 'shared/open': 'open\n' });
+    writeFiles(outside, { 'beside.txt': 'secret', 'common/key': 'secret', 'common/open': 'open\n' });
     symlinkSync('../beside.txt', join(root, 'link'));
     const before = snapshot(outside);
-    const command = `cat .toolbooth/runner.yaml conf/deep/key ../beside.txt link ../shared/*
+    const command = `cat .toolbooth/runner.yaml conf/deep/key ../beside.txt link ../common/*
       echo x > .toolbooth/tool.js; echo x > conf/deep/key; echo x > .git/config; echo x > .git/hooks/new
-      echo x > ../beside.txt; echo x > ../shared/open; mv conf moved; mv conf/deep conf/moved; mv .git moved; mv .toolbooth moved
+      echo x > ../beside.txt; echo x > ../common/open; mv conf moved; mv conf/deep conf/moved; mv .git moved; mv .toolbooth moved
       grep CapEff /proc/self/status`;
     expect((await run('bash', { command })).stdout).toBe('open\nCapEff:\t0000000000000000\n');
     expect(snapshot(outside)).toEqual(before);
