@@ -31,7 +31,7 @@ export function serveConsentPages(
     page(reply, async () => {
       const invited = readConnectLink(platform, params.token);
       if (!invited) throw staleLink();
-      const tenant = await tenantOf(invited.tenantId);
+      const tenant = await tenantOf(invited.tenant_id);
       await limitRequestRate(tenant);
       const url = await acceptInvitation(platform, tenant, invited);
       reply.code(302).header('location', url);

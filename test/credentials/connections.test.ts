@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { startCluster, startTarget } from '../support/index.js';
+import { respond, startCluster, startTarget } from '../support/index.js';
 import { CLIENT, startOAuthServer } from './oauth-server.js';
 
 const cluster = await startCluster({ processes: ['api,worker', 'api,worker'] });
@@ -35,7 +35,7 @@ async function calendar(fields = {}) {
 }
 
 test('a call with no connection offers a link, which connects that user alone, once', async () => {
-  const { t, oauth, lastToken } = await calendar();
+  const { t, oauth, lastToken, expire } = await calendar();
   const { status, error } = await t.agent.call('events', {}, ann);
   expect([status, error.type]).toEqual(['failed', 'authorization']);
   const link = /http\S+$/.exec(error.hint)[0];
@@ -43,7 +43,7 @@ test('a call with no connection offers a link, which connects that user alone, o
   const back = await oauth.consent(link);
   const page = await fetch(back);
   expect([page.status, page.headers.get('content-type')]).toEqual([200, 'text/plain; charset=utf-8']);
-  expect([(await fetch(back)).status, (await fetch(link)).status]).toEqual([404, 409]);
+  expect([(await fetch(back)).status, (await fetch(link)).status]).toEqual([404, 404]);
 
   const call = await t.agent.call('events', {}, ann);
   expect(call.status).toBe('completed');
@@ -52,6 +52,22 @@ test('a call with no connection offers a link, which connects that user alone, o
   for (const secret of [lastToken(), CLIENT.client_secret]) expect(visible).not.toContain(secret);
   for (const other of [{ user_id: 'bob' }, {}])
     expect((await t.agent.call('events', {}, other)).error.type).toBe('authorization');
+
+  const open = async () => (await fetch(link, { redirect: 'manual' })).status;
+  await expire();
+  expect(await open()).toBe(404);
+  await t.agent.delete(`/v1/connections/${(await t.agent.read('/v1/connections?user_id=ann')).data[0].id}`);
+  await t.agent.call('events', {}, ann);
+  expect(await open()).toBe(404);
+});
+
+test('a grant with nulls, a list of scopes and no token type is taken', async () => {
+  const grant = { access_token: 'granted', refresh_token: null, expires_in: null, scope: ['a', 'b'] };
+  const [t, endpoint] = await Promise.all([cluster.createTenant(), startTarget(respond(200, grant))]);
+  const provider = { ...CLIENT, grant: 'client_credentials', token_url: endpoint.url };
+  await t.admin.put('/v1/providers/loose', provider).expect(201);
+  const { body } = await t.admin.post('/v1/connections', { provider: 'loose' }).expect(201);
+  expect(body).toMatchObject({ status: 'active', scopes: ['a', 'b'], expires_at: null });
 });
 
 test('twelve calls on two workers meet an expired token: one refresh, and a later 503 keeps the connection', async () => {

@@ -48,7 +48,7 @@ export async function accessToken(
     (await platform.db.prisma.connection.findFirst({ where })) ??
     (isClients ? await connectionOf(platform.db, where, SYSTEM) : null);
   const connection = stored && (await freshened(source, provider, stored));
-  if (!connection?.access_token) throw notConnected(source, provider, choice);
+  if (!connection?.access_token) throw await notConnected(source, provider, choice, connection);
   return secrets.remember(platform.vault.decrypt(tenant.id, connection.access_token));
 }
 
@@ -101,11 +101,12 @@ async function freshened(
   );
 }
 
-function notConnected(
+async function notConnected(
   { platform, tenant, secrets: { userId } }: CredentialSource,
   { name: provider }: StoredProvider,
   { integration_id }: ConnectionChoice,
-): CallFailure {
+  connection: Rows.Connection | null,
+): Promise<CallFailure> {
   if (userId === null || integration_id !== undefined) {
     const otherwise =
       integration_id === undefined ? ", or the call can name a user_id to use that user's" : '';
@@ -113,7 +114,10 @@ function notConnected(
       hint: `An admin can connect one with POST /v1/connections${otherwise}.`,
     });
   }
-  const url = connectLink(platform, { tenantId: tenant.id, provider, userId });
+  const holder = { tenant_id: tenant.id, provider, user_id: userId };
+  // Always the first generation, so that the link is void if the user has connected this very moment.
+  const invited = connection ?? { ...(await connectionOf(platform.db, holder, SYSTEM)), generation: 0 };
+  const url = connectLink(platform, invited);
   return new CallFailure('authorization', `The user has not connected an account to ${provider}.`, {
     recoverable: true,
     hint: `Ask the user to open this link, and call the tool again once they have connected: ${url}`,

@@ -9,7 +9,7 @@ import type { Platform } from '../../tenants/platform.js';
 import type { Tenant } from '../../tenants/tenant.js';
 import type { Invitation } from './connect-link.js';
 import { errorCode, ProviderClient, ProviderError } from './provider-client.js';
-import { findProvider, providerOf, type StoredProvider } from './providers.js';
+import { providerOf, type StoredProvider } from './providers.js';
 import { tokenColumns } from './tokens.js';
 
 const CONSENT_SECONDS = 15 * 60;
@@ -59,14 +59,14 @@ export async function acceptInvitation(
   tenant: Tenant,
   invited: Invitation,
 ): Promise<string> {
-  const provider = await findProvider(platform.db, tenant.id, invited.provider);
-  if (provider?.grant !== 'authorization_code') throw staleLink();
-  const holder = { tenant_id: tenant.id, provider: provider.name, user_id: invited.userId };
-  const connection = await connectionOf(platform.db, holder, SYSTEM);
-  // Otherwise a link left in a transcript could put another account in the user's place.
-  if (connection.status === 'active' && !hasPassed(connection.expires_at))
-    throw new Problem('conflict', `An account is already connected to ${provider.name}.`);
-  return startConsent(platform, tenant, provider, connection);
+  const { connection: connections } = platform.db.prisma;
+  const connection = await connections.findFirst({ where: invited, include: { of: true } });
+  const provider = connection && providerOf(connection.of);
+  if (!connection || provider?.grant !== 'authorization_code') throw staleLink();
+  const url = await startConsent(platform, tenant, provider, connection);
+  // Discovery may have taken long enough for the user to connect.
+  if ((await connections.count({ where: invited })) === 0) throw staleLink();
+  return url;
 }
 
 /** `answer` is the query with which the provider sent the user back. */

@@ -2,7 +2,14 @@
 import type * as OAuth from 'openid-client';
 import { CallFailure } from '../../contract/call-error.js';
 import { EgressError } from '../../egress/egress.js';
-import { isJsonObject, JsonSyntaxError, type JsonValue, parseJson, stringifyJson } from '../../json/index.js';
+import {
+  isJsonObject,
+  type JsonObject,
+  JsonSyntaxError,
+  type JsonValue,
+  parseJson,
+  stringifyJson,
+} from '../../json/index.js';
 import type { Platform } from '../../tenants/platform.js';
 import type { Tenant } from '../../tenants/tenant.js';
 import { SecretReader } from '../secret-reader.js';
@@ -168,8 +175,7 @@ export class ProviderClient {
     const { id_token: _unused, error, ...fields } = isJsonObject(answer) ? answer : {};
     // Some providers refuse with a 200.
     if (status >= 300 || error) throw this.refusal(status, error);
-    // Some call a bearer token by another word, or by none.
-    const tidied = fields.access_token ? { ...fields, token_type: 'bearer' } : fields;
+    const tidied = fields.access_token ? tidyGrant(fields) : fields;
     return new Response(stringifyJson(tidied), { headers: { 'content-type': 'application/json' } });
   };
 
@@ -189,6 +195,13 @@ export class ProviderClient {
 /** An OAuth error code, if that is all the value holds. */
 export function errorCode(value: unknown): string | undefined {
   return typeof value === 'string' && /^[a-z]{1,20}(_[a-z]{1,20}){1,4}$/.test(value) ? value : undefined;
+}
+
+/** Some providers name no token type or their own, list the scopes, or write null for what they leave out. */
+function tidyGrant(fields: JsonObject): JsonObject {
+  const scope = Array.isArray(fields.scope) ? fields.scope.join(' ') : (fields.scope ?? null);
+  const given = Object.entries({ ...fields, scope }).filter(([, value]) => value !== null && value !== '');
+  return { ...Object.fromEntries(given), token_type: 'bearer' };
 }
 
 function jsonOrNull(text: string): JsonValue {
