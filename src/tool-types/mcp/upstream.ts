@@ -154,6 +154,8 @@ export class Upstream {
     const fetch = platform.egress.fetcher({ ...this.terms, tenantAllow: tenant.limits.egress_allow });
     const signal = init.signal ? either(this.signal, init.signal) : this.signal;
     this.callSent ||= isCall;
+    // A redirect that led here says nothing of how this request ends.
+    if (isCall) this.trouble = undefined;
     const response = await fetch(url, {
       method: init.method,
       headers,

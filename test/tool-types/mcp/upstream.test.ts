@@ -185,6 +185,16 @@ test('a call that was sent is never sent again, and a failed handshake is', asyn
   expect(calls()).toHaveLength(endings.length + 1);
 });
 
+test('a call whose answer is lost after a redirect has an unknown outcome', async () => {
+  const { t, script, calls } = await scripted();
+  script.onCall = (request) =>
+    request.path === '/mcp'
+      ? request.reply(307, '', { location: '/mcp/' })
+      : request.reply(200, ': bye\n\n', { 'content-type': 'text/event-stream' });
+  expect(await t.agent.call('act')).toMatchObject({ status: 'outcome_unknown', attempts: 1 });
+  expect(calls().map(({ path }) => path)).toEqual(['/mcp', '/mcp/']);
+});
+
 test('a server that is unknown, malformed or not an MCP server gets a clear error', async () => {
   const [t, target] = await Promise.all([createTenant(), startTarget()]);
   const detailOf = async (request) => (await request.expect(422)).body.detail;
