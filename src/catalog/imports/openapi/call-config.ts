@@ -1,5 +1,6 @@
 // Gives each of an operation's inputs a name among the tool's arguments, and a place in its request.
 import type { CallConfig, CallParameter } from '../../../contract/tool-configs/call.js';
+import { withRemark } from '../../../formats/schemas/subschemas.js';
 import type { JsonObject } from '../../../json/index.js';
 import { headerNameFault } from '../../../tool-types/http/check-target.js';
 import { escapeUrl } from '../../../tool-types/http/escape.js';
@@ -114,7 +115,10 @@ function nameArguments(parameters: Input[], body: Body): [string, Input][] {
     const shared = input.place !== 'body' && (places.get(wanted(input))?.size ?? 0) > 1;
     return [input, freeName(wanted(input) + (shared ? `_${input.place}` : ''), taken, MAX_ARGUMENT_LENGTH)];
   };
-  const names = new Map([...body.inputs, ...parameters].map(choose));
+  // A name that needs no respelling is never taken by one that does: `type` stays `type` beside `@type`.
+  const isRespelled = (input: Input): number => Number(wanted(input) !== input.name);
+  const inOrder = [...body.inputs, ...parameters].sort((a, b) => isRespelled(a) - isRespelled(b));
+  const names = new Map(inOrder.map(choose));
   return inputs.map((input) => [names.get(input) ?? input.name, input]);
 }
 
@@ -122,10 +126,18 @@ function inputSchema(named: [string, Input][], { otherFields = false }: Body): J
   const required = named.filter(([, input]) => input.required).map(([argument]) => argument);
   return {
     type: 'object',
-    properties: Object.fromEntries(named.map(([argument, { schema }]) => [argument, schema])),
+    properties: Object.fromEntries(
+      named.map(([argument, input]) => [argument, schemaUnder(argument, input)]),
+    ),
     ...(required.length > 0 && { required }),
     additionalProperties: otherFields,
   };
+}
+
+/** Tells the API's own name where the argument's does not show it: one that is numbered, or of another script. */
+function schemaUnder(argument: string, { name, schema }: Input): JsonObject {
+  const isHidden = argument !== name && (/_\d+$/.test(argument) || /[^ -~]/.test(name));
+  return isHidden ? withRemark(schema, `(Sent as: ${name})`) : schema;
 }
 
 /** Text of the document's that must not be read as a placeholder, least of all as a secret's. */

@@ -56,7 +56,9 @@ const COPIED = new Map<string, Check>([
 
 /** The subschemas are left as they were written. */
 export function modernKeywords(written: JsonObject): JsonObject {
-  const types = [...new Set(typesOf(written).flatMap((type) => TYPES.get(type.toLowerCase()) ?? []))];
+  // Unquoted in YAML, the second of `[string, null]` is no word.
+  const words = Array.isArray(written.type) ? written.type.map(String) : typesOf(written);
+  const types = [...new Set(words.flatMap((type) => TYPES.get(type.toLowerCase()) ?? []))];
   const schema: JsonObject =
     types.length > 0 ? { type: types.length === 1 ? (types[0] ?? null) : types } : {};
   if (typeof written.description === 'string') schema.description = plainProse(written.description);
@@ -152,13 +154,16 @@ function copyProperties(written: JsonObject, schema: JsonObject): void {
 }
 
 function copyEnum(written: JsonObject, schema: JsonObject): void {
+  const kind = typesOf(schema)
+    .filter((type) => type !== 'null')
+    .join();
   // Unquoted YAML turns the words of a string's enum into numbers and booleans.
   const values = listAt(written, 'enum').map((value) =>
-    schema.type === 'string' && (isNumber(value) || typeof value === 'boolean') ? String(value) : value,
+    kind === 'string' && (isNumber(value) || typeof value === 'boolean') ? String(value) : value,
   );
   if (values.length === 0) return;
   const distinct = [...new Map(values.map((value) => [canonicalJson(value), value])).values()];
   // An enum of words on a list is meant for its items.
-  if (schema.type !== 'array' || distinct.some(Array.isArray)) schema.enum = distinct;
+  if (kind !== 'array' || distinct.some(Array.isArray)) schema.enum = distinct;
   else schema.items = { enum: distinct, ...objectAt(schema, 'items') };
 }

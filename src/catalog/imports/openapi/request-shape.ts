@@ -54,8 +54,8 @@ function swaggerBody(body: JsonObject, consumes: string[]): JsonObject {
 function swaggerForm(fields: JsonObject[], consumes: string[]): JsonObject {
   if (fields.length === 0) return {};
   const types = consumes.map(essenceOf);
-  const multipart =
-    fields.some(({ type }) => type === 'file') || (types.includes(MULTIPART) && !types.includes(FORM));
+  const hasFile = fields.some((field) => [field.type, objectAt(field, 'items').type].includes('file'));
+  const multipart = hasFile || (types.includes(MULTIPART) && !types.includes(FORM));
   const byName = (describe: (field: JsonObject) => JsonObject): JsonObject =>
     Object.fromEntries(fields.map((field) => [textOf(field.name), describe(field)]));
   const required = fields.filter((field) => field.required === true).map((field) => textOf(field.name));

@@ -2,7 +2,7 @@ import type { OpenApiImport } from '../../../contract/openapi-import.js';
 import { invalidField } from '../../../contract/problem.js';
 import { listAt, objectAt } from '../../../formats/schemas/subschemas.js';
 import { getOwn, isJsonObject, type JsonObject } from '../../../json/index.js';
-import { isSwagger, textOf } from './document.js';
+import { isSwagger, textOf, Unimportable } from './document.js';
 import type { Operation } from './operations.js';
 
 type Choices = Pick<OpenApiImport, 'url' | 'base_url' | 'server_variables'>;
@@ -22,14 +22,21 @@ function documentedUrl(document: JsonObject, operation: Operation, choices: Choi
   const written = isSwagger(document)
     ? swaggerUrl(document, operation, choices.url)
     : filledUrl(serverOf(document, operation), choices.server_variables ?? {});
-  const url = URL.canParse(written, choices.url) ? new URL(written, choices.url) : undefined;
+  const full = choices.url === undefined ? written.replace(/^\/\//, 'https://') : written;
+  const url = URL.canParse(full, choices.url) ? new URL(full, choices.url) : undefined;
   if (!url || !/^https?:$/.test(url.protocol)) {
     const fault =
       written === '/' ? 'names no server' : `has the server "${written}", which is not a full http URL`;
-    throw invalidField('/base_url', `The document ${fault}. Say where the API is with "base_url".`);
+    const fix = 'Say where the API is with "base_url".';
+    if (hasOwnServer(operation)) throw new Unimportable(`It ${fault}. ${fix}`);
+    throw invalidField('/base_url', `The document ${fault}. ${fix}`);
   }
   // Parsing has escaped any brace, so a document cannot make the URL name a secret.
   return url.origin + url.pathname;
+}
+
+function hasOwnServer({ fields, pathItem }: Operation): boolean {
+  return [fields, pathItem].some((owner) => listAt(owner, 'servers').length > 0);
 }
 
 function serverOf(document: JsonObject, { fields, pathItem }: Operation): JsonObject {
@@ -55,8 +62,10 @@ function filledUrl(server: JsonObject, chosen: Record<string, string>): string {
 
 function swaggerUrl(document: JsonObject, { fields }: Operation, source: string | undefined): string {
   const basePath = `/${textOf(document.basePath).replace(/^\/+/, '')}`;
-  const host = textOf(document.host);
+  const host = textOf(document.host).replace(/\/+$/, '');
   if (host === '') return basePath;
+  // The host should stand alone, but is often written as a URL.
+  if (host.includes('://')) return host + basePath;
   const schemes = listAt(fields.schemes === undefined ? document : fields, 'schemes');
   const plain = schemes.length > 0 ? !schemes.includes('https') : source?.startsWith('http:');
   return `${plain ? 'http' : 'https'}://${host}${basePath}`;

@@ -124,6 +124,19 @@ describe('servers', () => {
     expect(one({}, regional, { base_url: 'http://127.0.0.1:1/x/' }).url).toBe('http://127.0.0.1:1/x/things');
   });
 
+  test('may lack a scheme, or have one where Swagger wants none', () => {
+    expect(one({}, { servers: [{ url: '//example.com/v2' }] }).url).toBe('https://example.com/v2/things');
+    const swagger = { swagger: '2.0', host: 'http://example.com/', basePath: '/v2' };
+    expect(one({}, swagger).url).toBe('http://example.com/v2/things');
+  });
+
+  test("that are one operation's own and unusable cost only that operation", () => {
+    const live = { servers: [{ url: 'wss://example.com' }], get: {} };
+    const { tools, skipped } = convert({ paths: { '/live': live, '/a': { get: {} } } });
+    expect(tools.map(({ name }) => name)).toEqual(['get_a']);
+    expect(skipped).toEqual([{ name: 'get_live', reason: expect.stringContaining('wss://example.com') }]);
+  });
+
   test('that cannot be worked out name the fix', () => {
     expect(() => one({}, { servers: [] })).toThrow('"base_url"');
     expect(() => one({}, regional, { server_variables: { region: 'mars' } })).toThrow('eu, us');
@@ -183,6 +196,21 @@ describe('schemas', () => {
     }
     const listed = one(json({ type: 'array', items: ref('Thing') }), { components: { schemas } });
     expect(await accepts(listed, { body: [{ size: 1 }] })).toBe(true);
+  });
+
+  test('a list of types may hold an unquoted null', async () => {
+    const call = one(json({ properties: { floor: { type: ['string', null], enum: [1, 'top', null] } } }));
+    for (const floor of ['1', null]) expect(await accepts(call, { floor })).toBe(true);
+  });
+
+  test('a respelled name takes no other, and the model is told one that it could not guess', () => {
+    const { input_schema, parameters } = one(json({ properties: { '@type': {}, type: {}, имя: {} } }));
+    expect(input_schema.properties).toEqual({
+      type: {},
+      type_2: { description: '(Sent as: @type)' },
+      value: { description: '(Sent as: имя)' },
+    });
+    expect(parameters).toEqual({ type_2: { in: 'body', name: '@type' }, value: { in: 'body', name: 'имя' } });
   });
 
   test('a default is told but not sent, unless its parameter is required', () => {
@@ -264,4 +292,11 @@ test('Swagger 2.0 gives the same tools as its OpenAPI 3 equivalent', () => {
     parameters: { csv: { style: 'form', explode: false } },
   });
   expect(convertDocument(stringify(swagger), {}).definitions.map((text) => JSON.parse(text))).toEqual(tools);
+});
+
+test('a Swagger form with a list of files is multipart', () => {
+  const parameters = [{ name: 'photos', in: 'formData', type: 'array', items: { type: 'file' } }];
+  const call = one({ parameters }, { swagger: '2.0', host: 'api.example.com' });
+  expect(call.body).toBe('multipart');
+  expect(call.input_schema.properties.photos.items.required).toEqual(['filename']);
 });
