@@ -5,8 +5,11 @@ import { groupCommit } from '../db/group-commit.js';
 import { randomText } from '../db/ids.js';
 import type { CallRow } from './call-row.js';
 
-/** Told that something may have changed. A change made in this process comes with its call. */
-export type Listener = (call?: CallRow) => void;
+/**
+ * Told that something may have changed. A change made in this process comes with its call. `isPoll` says that
+ * nobody published the topic.
+ */
+export type Listener = (call?: CallRow, isPoll?: boolean) => void;
 
 const CHANNEL = 'toolbooth_wakeups';
 const NOTIFY = { name: 'notify_wakeups', text: `SELECT pg_notify('${CHANNEL}', unnest($1::text[]))` };
@@ -78,12 +81,12 @@ export class Wakeups {
     await this.client?.end().catch(() => {});
   }
 
-  private wake(topic: string, call?: CallRow): void {
-    for (const listener of this.listeners.get(topic) ?? []) listener(call);
+  private wake(topic: string, call?: CallRow, isPoll = false): void {
+    for (const listener of this.listeners.get(topic) ?? []) listener(call, isPoll);
   }
 
   private wakeAll(): void {
-    for (const topic of this.listeners.keys()) this.wake(topic);
+    for (const topic of this.listeners.keys()) this.wake(topic, undefined, true);
   }
 
   private notify(topic: string): void {

@@ -7,6 +7,7 @@ import { alwaysAvailableTool } from '../../catalog/always-available.js';
 import type { CallError } from '../../contract/calls.js';
 import { isFinal } from '../../contract/statuses.js';
 import { fromColumn } from '../../json/index.js';
+import { watchingHost } from './giving-up.js';
 import { admitOrJoin, stopJoining } from './joining.js';
 import { withProgress } from './progress.js';
 import { deliver } from './results.js';
@@ -16,7 +17,16 @@ import type { Visit } from './visit.js';
 /** Hosts give up after a minute. `call_status` may itself wait for 50 seconds. */
 const WAIT_SECONDS = { usual: 45, forStatus: 55, beforeTask: 5 };
 
-export async function callTool(visit: Visit, proposal: Proposal, context: ServerContext): Promise<object> {
+export function callTool(visit: Visit, proposal: Proposal, context: ServerContext): Promise<object> {
+  return watchingHost(visit, context.mcpReq.id, (gaveUp) => answerCall(visit, proposal, context, gaveUp));
+}
+
+async function answerCall(
+  visit: Visit,
+  proposal: Proposal,
+  context: ServerContext,
+  gaveUp: AbortSignal,
+): Promise<object> {
   const admitted = await admitOrJoin(visit, proposal);
   if (admitted.tool_version === null) {
     await stopJoining(visit.engine, admitted, admitted.id);
@@ -24,9 +34,10 @@ export async function callTool(visit: Visit, proposal: Proposal, context: Server
     throw new ProtocolError(ProtocolErrorCode.InvalidParams, `${message} ${hint ?? ''}`.trim());
   }
   const takesTasks = declaresTasksExtension(context);
-  const call = await waitFor(visit, admitted, context, takesTasks);
+  const call = await waitFor(visit, admitted, context, takesTasks, gaveUp);
   // Nobody is listening, so the result is kept for a repeat.
   context.mcpReq.signal.throwIfAborted();
+  if (isFinal(call.status)) gaveUp.throwIfAborted();
   if (takesTasks && !isFinal(call.status)) return { resultType: 'task', ...taskOf(call) };
   return deliver(visit, call);
 }
@@ -36,6 +47,7 @@ async function waitFor(
   admitted: CallRow,
   { mcpReq }: ServerContext,
   takesTasks: boolean,
+  gaveUp: AbortSignal,
 ): Promise<CallRow> {
   const usual = query.wait ?? (takesTasks ? WAIT_SECONDS.beforeTask : WAIT_SECONDS.usual);
   const seconds = alwaysAvailableTool(admitted.tool) ? WAIT_SECONDS.forStatus : usual;
@@ -43,7 +55,12 @@ async function waitFor(
     tenantId: admitted.tenant_id,
     topic: admitted.id,
     seconds: engine.quotas.hasRoomToWait(admitted.tenant_id) ? seconds : 0,
-    onAbandon: (stop) => (mcpReq.signal.aborted ? stop() : mcpReq.signal.addEventListener('abort', stop)),
+    onAbandon: (stop) => {
+      for (const signal of [mcpReq.signal, gaveUp]) {
+        if (signal.aborted) stop();
+        signal.addEventListener('abort', stop);
+      }
+    },
     read: async (_last, changed) => changed ?? engine.reader.latest(admitted),
     known: isFinal(admitted.status) ? admitted : undefined,
     isDone: ({ status }) => isFinal(status) || (takesTasks && status === 'pending_approval'),

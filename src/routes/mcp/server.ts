@@ -12,6 +12,7 @@ import { faultOf } from '../../db/fault.js';
 import { isJsonObject, type JsonValue } from '../../json/index.js';
 import { callTool } from './call-tool.js';
 import { ExactNumbers } from './exact-numbers.js';
+import { announceGivingUp } from './giving-up.js';
 import { listTools } from './list-tools.js';
 import { deliver } from './results.js';
 import { taskStore } from './tasks.js';
@@ -27,6 +28,7 @@ export interface McpAnswer {
 }
 
 export async function answerMcp(visit: Visit, request: Request, body: JsonValue): Promise<McpAnswer> {
+  announceGivingUp(visit, body);
   const numbers = new ExactNumbers();
   const handler = createMcpHandler(({ era }) => createServer(visit, numbers, body, era));
   const response = await handler.fetch(request, { parsedBody: numbers.hide(body) });

@@ -144,6 +144,20 @@ test('a host that hangs up and calls again causes no second request', async () =
   expect(target.requests).toHaveLength(1);
 });
 
+test('an older host that gives up, but leaves its request open, has not had the result', async () => {
+  const { t, target } = await shop();
+  target.handler = stall;
+  const unread = post(t.agent, '/mcp', rpc('{"name":"look"}')).then(({ text }) => text);
+  const request = await target.received(1);
+  const cancelled = { jsonrpc: '2.0', method: 'notifications/cancelled', params: { requestId: 1 } };
+  await post(t.agent, '/mcp', cancelled).expect(202);
+  request.reply(200, { once: true });
+  expect(await unread).not.toContain('once');
+  const host = await olderHost(t.agent);
+  expect((await host.callTool({ name: 'look' })).structuredContent).toEqual({ once: true });
+  expect(target.requests).toHaveLength(1);
+});
+
 test('large integers survive both ways, over HTTP and over stdio', async () => {
   const { t, target } = await shop();
   target.handler = (request) =>

@@ -1,0 +1,32 @@
+// A host of the older revision that times out says so in a request of its own, which any process may get, and
+// leaves the first one open. A result written there would reach nobody, so it must not count as had.
+import { sha256 } from '../../db/digest.js';
+import { canonicalJson, isJsonObject, type JsonValue } from '../../json/index.js';
+import type { Visit } from './visit.js';
+
+/** Passes on each `notifications/cancelled` in a request's body. */
+export function announceGivingUp(visit: Visit, body: JsonValue): void {
+  for (const { method, params } of [body].flat().filter(isJsonObject)) {
+    if (method === 'notifications/cancelled' && isJsonObject(params))
+      visit.engine.wakeups.publish(topicOf(visit, params.requestId));
+  }
+}
+
+/** Runs `work` with a signal that aborts when the host gives up on the request. */
+export async function watchingHost<Value>(
+  visit: Visit,
+  requestId: unknown,
+  work: (gaveUp: AbortSignal) => Promise<Value>,
+): Promise<Value> {
+  const gaveUp = new AbortController();
+  const unsubscribe = visit.engine.wakeups.subscribe(topicOf(visit, requestId), (_call, isPoll) => {
+    if (!isPoll) gaveUp.abort();
+  });
+  return work(gaveUp.signal).finally(unsubscribe);
+}
+
+/** Two hosts with one key and URL may use the same id. The other then merely gets its call's id early. */
+function topicOf({ caller, query }: Visit, requestId: unknown): string {
+  const { tenant, subject, keyId, token } = caller;
+  return sha256(canonicalJson([tenant.id, subject, keyId, token, query, requestId ?? null]));
+}
