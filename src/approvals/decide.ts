@@ -27,27 +27,13 @@ import { asksOf, ballotsOf, isOwn } from './show.js';
 /** Each call is read whole, and may be megabytes. */
 const DECISIONS_AT_ONCE = 16;
 
-/** With `remember`, it also says which grant was made, or why none was. */
-export async function approve(
-  engine: Engine,
-  caller: Caller,
-  id: string,
-  input: ApproveInput,
-): Promise<{ call: CallRow; remembered?: Remembered }> {
-  const { call, isRepeat } = await vote(engine, caller, id, input);
-  if (!input.remember) return { call };
-  const remembered = isRepeat
-    ? rememberedBefore(engine, call)
-    : remember(engine, caller, call, input.remember);
-  return { call, remembered: await remembered };
+interface Voted {
+  call: CallRow;
+  /** With `remember`: which grant was made, or why none was. */
+  remembered?: Remembered;
 }
 
-async function vote(
-  engine: Engine,
-  caller: Caller,
-  id: string,
-  input: ApproveInput,
-): Promise<{ call: CallRow; isRepeat: boolean }> {
+export async function approve(engine: Engine, caller: Caller, id: string, input: ApproveInput): Promise<Voted> {
   const call = await heldCall(engine, caller, id);
   const mine = ballotsOf(call).find(({ subject }) => subject === caller.subject);
   const isPending = call.status === 'pending_approval';
@@ -64,16 +50,14 @@ async function vote(
     !edit &&
     (sent !== undefined || [undefined, call.arguments_hash].includes(input.arguments_hash))
   ) {
-    return { call, isRepeat: true };
+    return { call, remembered: input.remember && (await rememberedBefore(engine, call)) };
   }
   if (!isPending) throw closed(call);
   checkSeen(call, input.arguments_hash);
   if (input.remember) checkRememberable(call, input.remember);
 
-  const moved = await count(engine, caller, call, ballotOf(caller, 'approve', input.comment), edit);
-  return moved
-    ? { call: moved, isRepeat: false }
-    : vote(engine, await afterLosing(engine, caller, call), id, input);
+  const voted = await count(engine, caller, call, input, edit);
+  return voted ?? approve(engine, await afterLosing(engine, caller, call), id, input);
 }
 
 export async function reject(
@@ -122,7 +106,7 @@ export async function decideMany(
   const decideOne = async (id: string): Promise<DecideOutcome> => {
     try {
       const call = await (input.decision === 'approve'
-        ? vote(engine, caller, id, { comment: input.reason, arguments_hash: hashes.get(id) }).then(
+        ? approve(engine, caller, id, { comment: input.reason, arguments_hash: hashes.get(id) }).then(
             ({ call }) => call,
           )
         : reject(engine, caller, id, input.reason));
@@ -145,13 +129,14 @@ export async function decideMany(
   return outcomes;
 }
 
-function count(
+async function count(
   engine: Engine,
   caller: Caller,
   call: CallRow,
-  ballot: Ballot,
+  { comment, remember: terms }: ApproveInput,
   edit: Edit | undefined,
-): Promise<CallRow | undefined> {
+): Promise<Voted | undefined> {
+  const ballot = ballotOf(caller, 'approve', comment);
   const ballots = edit ? [ballot] : [...ballotsOf(call), ballot];
   const isDecided = asksOf(edit ?? call).every((ask) => isMet(ask, ballots));
   const counted = {
@@ -166,7 +151,11 @@ function count(
     revision: call.revision,
     votes: stringifyJson(ballots),
   };
-  return isDecided ? release(engine, caller.tenant, call, counted) : move(engine, VOTE, counted);
+  const remembering = terms && (await remember(engine, caller, { ...call, ...edit }, { terms, isDecided }));
+  const moved = await (isDecided
+    ? release(engine, caller.tenant, call, counted, remembering?.grant)
+    : move(engine, VOTE, counted));
+  return moved && { call: moved, remembered: remembering?.remembered };
 }
 
 /** The guard refused: another vote came first, the configuration changed, or by the database's clock time is up. */

@@ -7,6 +7,7 @@ import { denialNow, toolOf } from '../calls/gate/recheck.js';
 import { standingOfCall } from '../calls/gate/standing.js';
 import { APPROVE, type Count } from '../calls/transitions/approval.js';
 import { type MovedCall, runTransition } from '../calls/transitions/transition.js';
+import { type NewGrant, storeGrant } from '../grants/grants.js';
 import { type JsonObject, parseStored } from '../json/index.js';
 import type { Tenant } from '../tenants/tenant.js';
 
@@ -16,12 +17,14 @@ class Overtaken extends Error {}
 /**
  * Counts the vote that meets the quorum, and lets the call go: unless the configuration now denies it, or a
  * budget is spent. It gives `undefined` if the call or the configuration has changed since it was read.
+ * The `grant` commits with the vote, so no crash parts them, and it is there when the call's waiters wake.
  */
 export async function release(
   engine: Engine,
   tenant: Tenant,
   held: CallRow,
   count: Count,
+  grant?: NewGrant,
 ): Promise<MovedCall | undefined> {
   const call = { ...held, arguments: count.arguments ?? held.arguments };
   const standing = standingOfCall(tenant, call);
@@ -35,16 +38,18 @@ export async function release(
   const charges = willRun(placement) ? (await weigh(engine, standing, frozen)).charges : [];
   const counted = { ...count, config_version: tenant.configVersion };
 
-  const spend = (): Promise<MovedCall> =>
+  const inOneCommit = (): Promise<MovedCall> =>
     engine.budgets.transaction(tenant.id, async (runner) => {
       const [drawn = []] = await engine.budgets.reserve(runner, tenant.id, [charges]);
-      const outcome = Array.isArray(drawn) ? { ...placement, charges: JSON.stringify(drawn) } : denied(drawn);
+      const spent = charges.length > 0 && { charges: JSON.stringify(drawn) };
+      const outcome = Array.isArray(drawn) ? { ...placement, ...spent } : denied(drawn);
       const [moved] = await runTransition(runner, APPROVE, [{ ...counted, ...outcome }]);
       if (!moved) throw new Overtaken();
+      if (grant) await storeGrant(runner, grant);
       return moved;
     });
-  const moved = await (charges.length > 0
-    ? spend()
+  const moved = await (charges.length > 0 || grant
+    ? inOneCommit()
     : engine.transitions.apply(APPROVE, { ...counted, ...placement })
   ).catch((error) => {
     if (error instanceof Overtaken) return undefined;

@@ -8,7 +8,7 @@ import { standingOfCall } from '../calls/gate/standing.js';
 import type { Remembered } from '../contract/approvals.js';
 import type { Remember } from '../contract/grants.js';
 import { invalidField } from '../contract/problem.js';
-import { createGrant } from '../grants/grants.js';
+import { type NewGrant, newGrant } from '../grants/grants.js';
 import { type JsonObject, parseStored } from '../json/index.js';
 import type { Caller } from '../tenants/caller.js';
 import { asksOf } from './show.js';
@@ -18,35 +18,35 @@ export function checkRememberable(call: CallRow, { scope }: Remember): void {
   throw invalidField('/remember/scope', `The call has no ${scope}. Use the scope "subject".`);
 }
 
-/** Grants the asks that this reviewer could have met alone, once the call is approved. */
+export interface Remembering {
+  grant?: NewGrant;
+  /** What the reviewer is told. */
+  remembered: Remembered;
+}
+
+/** The grant for the asks that this reviewer could have met alone, to be stored with the deciding vote. */
 export async function remember(
   engine: Engine,
   caller: Caller,
   call: CallRow,
-  terms: Remember,
-): Promise<Remembered> {
+  { terms, isDecided }: { terms: Remember; isDecided: boolean },
+): Promise<Remembering> {
   const all = asksOf(call);
   const asks = all.filter((ask) => ask.grantable && mayDecide(ask, caller.groups));
   if (asks.length === 0) {
-    return noGrant(
-      'A grant lifts only an ask that you could meet alone, and that is not due to an error in a rule.',
-    );
+    const why = 'A grant lifts only an ask that you could meet alone, and that is not due to an error in a rule.';
+    return { remembered: noGrant(why) };
   }
-  if (call.approval_status !== 'approved') return noGrant('The call still needs other votes.');
+  if (!isDecided) return { remembered: noGrant('The call still needs other votes.') };
   const frozen = {
     tool: await toolOf(engine, call),
     pins: call.pins,
     arguments: parseStored<JsonObject>(call.arguments),
   };
   const origin = { askIds: asks.map(({ id }) => id), callId: call.id, grantedBy: caller.subject };
-  const { id } = await createGrant(
-    engine.db,
-    grantable(standingOfCall(caller.tenant, call), frozen),
-    terms,
-    origin,
-  );
+  const grant = newGrant(grantable(standingOfCall(caller.tenant, call), frozen), terms, origin);
   const detail = `The grant lifts ${asks.length} of the ${all.length} asks, so such calls are still held.`;
-  return { grant_id: id, detail: asks.length < all.length ? detail : null };
+  return { grant, remembered: { grant_id: grant.id, detail: asks.length < all.length ? detail : null } };
 }
 
 /** A repeated approval makes no grant, or a retry could bring back one that was revoked. */

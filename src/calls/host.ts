@@ -1,18 +1,15 @@
 import type { StoredTool } from '../catalog/catalog.js';
-import { CallFailure } from '../contract/call-error.js';
 import type { Call } from '../contract/calls.js';
-import { createGrant } from '../grants/grants.js';
-import { fromColumn, type JsonValue, toColumn } from '../json/index.js';
+import type { JsonValue } from '../json/index.js';
 import type { Tenant } from '../tenants/tenant.js';
 import type { Host } from '../tool-types/host.js';
-import { type Ballot, mayDecide } from './ballots.js';
 import type { CallRow } from './call-row.js';
 import { cancel } from './cancel.js';
 import { spawn } from './children.js';
 import type { Engine } from './engine.js';
 import { callForModel } from './for-model.js';
-import { grantable, weigh } from './gate/judge.js';
 import { type Standing, standingWithin } from './gate/standing.js';
+import { grantSession } from './grant-session.js';
 import { offer, offeredTools, offerFilter, searchTools } from './offer.js';
 import { findCalls } from './read.js';
 
@@ -67,39 +64,4 @@ export function hostFor(engine: Engine, tenant: Tenant, call: CallRow, tool: Sto
 
     grantSession: (names, expiresIn) => grantSession(engine, standing(), call, names, expiresIn),
   };
-}
-
-async function grantSession(
-  engine: Engine,
-  standing: Standing,
-  call: CallRow,
-  names: string[],
-  expires_in: number,
-): ReturnType<Host['grantSession']> {
-  const approvers = fromColumn<Ballot[]>(call.votes) ?? [];
-  const [grantor] = approvers;
-  if (!grantor || !standing.session)
-    throw new CallFailure('permission', 'Only a person can grant a session permissions.');
-  const grants: { id: string; tool: string }[] = [];
-  for (const name of names) {
-    const tool = await engine.catalog.find(standing.tenant, name);
-    if (!tool || tool.hidden) continue;
-    const resolved = await engine.catalog.resolve(standing.tenant, tool);
-    // With no arguments, a rule about arguments fails to evaluate, and so cannot be granted.
-    const { asks } = await weigh(engine, standing, { tool, resolved, arguments: {} });
-    const lifted = asks.filter(
-      (ask) => ask.grantable && approvers.some(({ groups }) => mayDecide(ask, groups)),
-    );
-    if (lifted.length === 0) continue;
-    const covered = grantable(standing, { tool, pins: toColumn(resolved.pins), arguments: {} });
-    const origin = { askIds: lifted.map(({ id }) => id), callId: call.id, grantedBy: grantor.subject };
-    const { id } = await createGrant(
-      engine.db,
-      covered,
-      { scope: 'session', match: 'tool', expires_in },
-      origin,
-    );
-    grants.push({ id, tool: tool.name });
-  }
-  return grants;
 }

@@ -2,7 +2,7 @@ import { recordEvents } from '../audit/record.js';
 import type { Grant, GrantQuery, Remember } from '../contract/grants.js';
 import { notFound } from '../contract/problem.js';
 import type { Page } from '../contract/shapes.js';
-import type { Database, Rows } from '../db/database.js';
+import type { Database, Rows, Statement, StatementRunner } from '../db/database.js';
 import { sha256 } from '../db/digest.js';
 import { newId } from '../db/ids.js';
 import { rowsFor, toPage } from '../db/page.js';
@@ -28,13 +28,32 @@ export interface GrantOrigin {
   grantedBy: string;
 }
 
-export function createGrant(
-  db: Database,
+export type NewGrant = Omit<Rows.Grant, 'created_at'>;
+
+/** A statement, so that it can commit together with the approval that makes the grant. */
+const STORE_GRANT: Statement = {
+  name: 'store_grant',
+  text: `
+    WITH stored AS (
+      INSERT INTO grants (id, tenant_id, scope, holder, match, tool, tool_version, pins, fingerprint, ask_ids,
+        call_id, created_by, expires_at)
+      SELECT id, tenant_id, scope, holder, match, tool, tool_version, pins, fingerprint, ask_ids,
+        call_id, created_by, expires_at
+      FROM json_populate_record(NULL::grants, $1)
+      RETURNING id, tenant_id, scope, match, tool, call_id, created_by
+    )
+    INSERT INTO unsealed_events (tenant_id, type, actor, resource_id, data)
+    SELECT tenant_id, 'grant.created', created_by, id,
+      jsonb_build_object('id', id, 'scope', scope, 'match', match, 'tool', tool, 'call_id', call_id)::text
+    FROM stored`,
+};
+
+export function newGrant(
   call: Grantable,
   { scope, match, expires_in }: Remember,
   { askIds, callId, grantedBy }: GrantOrigin,
-): Promise<Rows.Grant> {
-  const data = {
+): NewGrant {
+  return {
     id: newId('grant'),
     tenant_id: call.tenantId,
     scope,
@@ -49,11 +68,10 @@ export function createGrant(
     created_by: grantedBy,
     expires_at: secondsFromNow(expires_in),
   };
-  return db.prisma.$transaction(async (tx) => {
-    const details = { scope, match, tool: call.tool, call_id: callId };
-    await recordEvents(tx, call.tenantId, grantedBy, [{ type: 'grant.created', id: data.id, data: details }]);
-    return tx.grant.create({ data });
-  });
+}
+
+export async function storeGrant(runner: StatementRunner, grant: NewGrant): Promise<void> {
+  await runner.run(STORE_GRANT, [JSON.stringify(grant)]);
 }
 
 /** The live grants that cover a call. They are never cached, so a revoked one is gone at once. */

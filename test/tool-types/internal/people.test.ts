@@ -157,4 +157,22 @@ describe('request_permissions', () => {
     expect((await t.agent.call('refund', { cents: 1 }, other)).status).toBe('pending_approval');
     expect((await t.agent.call('wipe', {}, session)).status).toBe('pending_approval');
   });
+
+  test("lifts the preset's hold beside rules about arguments, whatever they make of none", async () => {
+    await t.httpTool('deploy', await startTarget(), { risk: 'dangerous' });
+    const rules = [
+      { name: 'huge', tools: ['deploy'], when: 'args.hosts > 100', effect: 'deny' },
+      { name: 'live', tools: ['deploy'], when: '!has(args.dry_run)', effect: 'ask' },
+    ];
+    await t.policy({ rules });
+    const session = { session_id: (await t.agent.post('/v1/sessions', {}).expect(201)).body.id };
+    const request = await t.agent.call('request_permissions', { tools: ['deploy'] }, session);
+    await t.reviewer.approve(request);
+    await t.agent.waitFor(request);
+
+    const statusOf = async (args) => (await t.agent.call('deploy', args, session)).status;
+    expect(await statusOf({ hosts: 1, dry_run: true })).toBe('completed');
+    expect(await statusOf({ hosts: 1 })).toBe('pending_approval');
+    expect(await statusOf({ hosts: 101, dry_run: true })).toBe('denied');
+  });
 });
