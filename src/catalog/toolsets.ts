@@ -30,7 +30,7 @@ export async function putToolset(
     runner,
   };
 
-  return changeConfig(catalog.platform.db, caller, async ({ tx, record }) => {
+  return changeConfig(catalog.platform.db, caller, async ({ tx, record, recheckWaitingCalls }) => {
     const before = await tx.toolset.findFirst({ where: key });
     if (before) checkMayChange(caller, before);
     checkIfMatch(ifMatch, before?.version);
@@ -47,6 +47,7 @@ export async function putToolset(
       id: name,
       data: { version: row.version },
     });
+    if (before) recheckWaitingCalls();
     return { resource: showToolset(row), created: !before };
   });
 }
@@ -68,13 +69,14 @@ export async function readToolset(db: Database, tenantId: string, name: string):
 
 export function deleteToolset(db: Database, caller: Caller, name: string): Promise<void> {
   const where = { tenant_id: caller.tenant.id, name };
-  return changeConfig(db, caller, async ({ tx, record }) => {
+  return changeConfig(db, caller, async ({ tx, record, recheckWaitingCalls }) => {
     const row = await tx.toolset.findFirst({ where });
     if (!row) throw notFound('toolset', name);
     checkMayChange(caller, row);
     await checkToolsetUnused(tx, where.tenant_id, name);
     await tx.toolset.deleteMany({ where });
     record({ type: 'toolset.deleted', id: name });
+    recheckWaitingCalls();
   });
 }
 

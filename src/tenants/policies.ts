@@ -26,7 +26,7 @@ export async function putPolicy(
 ): Promise<Policy> {
   await compileInTurns([input]);
   const document = stringifyJson(normalizePolicy(input, vocabulary));
-  return changeConfig(db, author, async ({ tx, record }) => {
+  return changeConfig(db, author, async ({ tx, record, recheckWaitingCalls }) => {
     const latest = await latestVersion(tx, author.tenant.id);
     checkIfMatch(ifMatch, latest?.version ?? 0);
     if (latest?.document === document) return showPolicy(latest);
@@ -36,6 +36,7 @@ export async function putPolicy(
     });
     const policy_hash = sha256(canonicalJson(parseStored(document)));
     record({ type: 'policy.updated', id: 'policy', data: { version, policy_hash } });
+    recheckWaitingCalls();
     return showPolicy(row);
   });
 }

@@ -2,6 +2,8 @@ import { asManyAsFit, type CallRow, columnsOf } from '../calls/call-row.js';
 import { deny } from '../calls/cancel.js';
 import type { Engine } from '../calls/engine.js';
 import { denialNow } from '../calls/gate/recheck.js';
+import type { Decision } from '../contract/policy.js';
+import { Turn } from '../db/turn.js';
 import type { Tenant } from '../tenants/tenant.js';
 import { allOrFirstFault } from './due-calls.js';
 import type { Duty } from './duty.js';
@@ -23,7 +25,8 @@ const FIND_STOPPED = {
 
 /**
  * Denies the waiting calls of a tool that was disabled or deleted, a key that was revoked, or a tenant that was
- * suspended. None of them could start anyway; this takes them out of the inbox and answers their callers.
+ * suspended, and the held calls that policy now denies.
+ * None of them could start anyway; this takes them out of the inbox and answers their callers.
  */
 export function recheckDuty(engine: Engine): Duty {
   const { tenant: tenants } = engine.db.prisma;
@@ -48,19 +51,24 @@ async function denyStoppedCalls(engine: Engine, tenant: Tenant): Promise<void> {
   );
   const tools = [...(await engine.catalog.all(tenant)).values()];
   const runnable = tools.filter(({ enabled, risk }) => enabled && risk !== 'blocked').map(({ name }) => name);
-  const denyIfStopped = async (call: CallRow): Promise<void> => {
-    const denial = await denialNow(
-      engine,
-      (await engine.tenants.known(tenant.id, call.config_version)) ?? tenant,
-      call,
-    );
-    if (denial) await deny(engine, call, denial);
+  const denyThoseStopped = async (calls: CallRow[]): Promise<void> => {
+    const stopped: [CallRow, Decision][] = [];
+    const turn = new Turn();
+    for (const call of calls) {
+      if (turn.isOver) await turn.next();
+      const current = (await engine.tenants.known(tenant.id, call.config_version)) ?? tenant;
+      const denial = await denialNow(engine, current, call);
+      if (denial) stopped.push([call, denial]);
+    }
+    await allOrFirstFault(stopped.map(([call, denial]) => deny(engine, call, denial)));
   };
   for (const status of ['pending_approval', 'queued', 'awaiting_result']) {
+    // No query can tell what a rule denies. A queued call meets the rules soon enough, when it starts.
+    const takesAll = tenant.suspended || status === 'pending_approval';
     for (let after: string | undefined = ''; after !== undefined; ) {
-      const values: unknown[] = [tenant.id, status, after, tenant.suspended, revoked, runnable];
+      const values: unknown[] = [tenant.id, status, after, takesAll, revoked, runnable];
       const calls = await engine.db.run<CallRow>(FIND_STOPPED, values);
-      await allOrFirstFault(calls.map(denyIfStopped));
+      await denyThoseStopped(calls);
       after = calls.at(-1)?.id;
     }
   }

@@ -98,6 +98,20 @@ describe('rules', () => {
     });
   });
 
+  test('that deny a held call take it out of the inbox, and leave the others there', async () => {
+    const t = await shop({ preset: 'paranoid' });
+    await t.admin.put('/v1/toolsets/frozen', { tools: [] }).expect(201);
+    const large = await t.agent.call('refund', { cents: 900 });
+    const small = await t.agent.call('refund', { cents: 1 });
+    const invoice = await t.agent.call('invoice');
+    const cap = { name: 'cap', tools: ['refund'], when: 'args.cents > 500', effect: 'deny' };
+    await t.policy({ rules: [cap, { name: 'frozen', tools: ['toolset:frozen'], effect: 'deny' }] });
+    expect(outcomeOf(await t.agent.waitFor(large))).toBe('denied tenant cap');
+    await t.admin.put('/v1/toolsets/frozen', { tools: ['invoice'] }).expect(200);
+    expect(outcomeOf(await t.agent.waitFor(invoice))).toBe('denied tenant frozen');
+    expect((await t.reviewer.read('/v1/approvals?status=pending')).data).toMatchObject([{ id: small.id }]);
+  });
+
   test('with any text in their name and reason decide, and are recorded', async () => {
     const t = await shop();
     const reason = 'No \u0000 \ud800 <b>';
