@@ -17,25 +17,27 @@ const allowancesOf = new WeakMap<Budget[], Allowance[]>();
 export function chargesFor(budgets: Budget[], question: Question): Charge[] {
   const charges: Charge[] = [];
   for (const { per, unit, tools, key, ...terms } of allowancesOf.get(budgets) ?? compile(budgets)) {
-    const holder = holderOf(per, question);
     const amount = unit === 'calls' ? 1 : Math.round((question.tool.cost_usd ?? 0) * MILLIONTHS);
-    if (holder === null || amount === 0 || !selects(tools, question.tool, question.toolsets)) continue;
-    charges.push({ ...terms, key: `${key}:${holder}`, amount });
+    if (amount === 0 || !selects(tools, question.tool, question.toolsets)) continue;
+    charges.push({ ...terms, key: key + holderOf(per, question), amount });
   }
   return charges;
 }
 
-/** Null where the call has no such holder, and the budget does not apply. */
-function holderOf(per: Budget['per'], question: Question): string | null {
+/**
+ * Leaving out the user or the session must not be a way round a budget, so such calls share a count of their
+ * caller's. Its mark differs from that of a named holder, so no name can reach it.
+ */
+function holderOf(per: Budget['per'], { subject, userId, session }: Question): string {
   switch (per) {
     case 'tenant':
-      return '';
+      return ':';
     case 'subject':
-      return question.subject;
+      return `:${subject}`;
     case 'user':
-      return question.userId;
+      return userId === null ? `/${subject}` : `:${userId}`;
     case 'session':
-      return question.session?.id ?? null;
+      return session ? `:${session.id}` : `/${JSON.stringify([subject, userId])}`;
   }
 }
 

@@ -29,9 +29,17 @@ test('a call that one budget refuses draws on no other, and a raised limit keeps
   ];
   const { t, statuses } = await budgeted(budgets(2));
   expect(await statuses(3, { user_id: 'ada' })).toBe('completed denied denied');
-  expect(await statuses(2)).toBe('completed denied');
+  const asUser = (user_id) => statuses(1, { user_id });
+  expect([await asUser('bob'), await asUser('cy')]).toEqual(['completed', 'denied']);
   await t.policy({ budgets: budgets(3) });
+  expect([await asUser('cy'), await asUser('di')]).toEqual(['completed', 'denied']);
+});
+
+test.each(['user', 'session'])('naming no %s is no way round its budget', async (per) => {
+  const { t, statuses } = await budgeted([{ per, calls: 1 }]);
   expect(await statuses(2)).toBe('completed denied');
+  expect(await statuses(2, { user_id: 'agent' })).toBe('completed denied');
+  expect((await t.admin.call('send')).status).toBe('completed');
 });
 
 test('a budget of nothing allows nothing', async () => {

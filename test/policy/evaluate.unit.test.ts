@@ -79,7 +79,7 @@ test("an ask's id follows its rule's meaning, not its wording", () => {
   expect(new Set(changed.map(idWith)).size).toBe(changed.length);
 });
 
-test('budgets apply to the holders that a call has, under keys that outlast their limits', () => {
+test('budgets apply to the tools that they name, under keys that outlast their limits', () => {
   const budgets = (calls) => [
     { per: 'user', calls },
     { per: 'session', usd: 5 },
@@ -90,6 +90,7 @@ test('budgets apply to the holders that a call has, under keys that outlast thei
     verdictOn({ budgets: budgets(calls) }, { cost_usd: 0.1 }, { userId: 'ada' }).charges;
   expect(chargesAt(2)).toMatchObject([
     { amount: 1, limit: 2, description: '2 calls per user' },
+    { amount: 100_000, limit: 5_000_000 },
     { amount: 100_000, limit: 300_000 },
   ]);
   expect(chargesAt(9)[0].key).toBe(chargesAt(2)[0].key);
