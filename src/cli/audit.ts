@@ -4,9 +4,12 @@ import type { Command } from 'commander';
 import type { JSONWebKeySet } from 'jose';
 import type { Claim } from '../audit/chain.js';
 import { openCheckpoint, verifyExport } from '../audit/verifier.js';
+import { findServerUrl } from './client/connection.js';
+
+const FETCH_TIMEOUT_MS = 10_000;
 
 interface VerifyOptions {
-  jwks: string;
+  jwks?: string;
   checkpoint?: string[];
   json?: boolean;
 }
@@ -14,9 +17,9 @@ interface VerifyOptions {
 export function define(command: Command): void {
   command
     .command('verify')
-    .description('Check an audit export offline. Exits with 1 if it was tampered with.')
+    .description('Check an audit export, offline with --jwks. Exits with 1 if it was tampered with.')
     .argument('<file>', 'what GET /v1/audit/export gave, or - for standard input')
-    .requiredOption('--jwks <file>', 'the public keys, as saved from /.well-known/jwks.json')
+    .option('--jwks <file>', "the public keys, as saved from /.well-known/jwks.json (default: the server's)")
     .option(
       '--checkpoint <file>',
       'a saved GET /v1/audit/checkpoint that the export must contain (repeatable)',
@@ -27,7 +30,7 @@ export function define(command: Command): void {
 }
 
 async function verify(file: string, options: VerifyOptions): Promise<void> {
-  const jwks = await readKeys(options.jwks);
+  const jwks = await (options.jwks === undefined ? fetchKeys() : readKeys(options.jwks));
   const saved = await Promise.all((options.checkpoint ?? []).map((path) => readCheckpoint(path, jwks)));
   const finding = await verifyExport(linesOf(file), jwks, saved);
   const summary = finding.ok
@@ -48,6 +51,19 @@ async function readKeys(path: string): Promise<JSONWebKeySet> {
   const keys = 'kty' in saved ? [saved] : saved.keys;
   if (Array.isArray(keys) && keys.length > 0) return { keys };
   throw new Error(`${path} holds no public keys. Save /.well-known/jwks.json to it.`);
+}
+
+/** Never keys that came with the export: whoever changed it could have signed it again with their own. */
+async function fetchKeys(): Promise<JSONWebKeySet> {
+  const url = `${findServerUrl(process.env)}/.well-known/jwks.json`;
+  const published = (await fetch(url, { signal: AbortSignal.timeout(FETCH_TIMEOUT_MS) })
+    .then((response) => response.json())
+    .catch(() => null)) as Partial<JSONWebKeySet> | null;
+  if (!Array.isArray(published?.keys)) {
+    throw new Error(`No public keys came from ${url}. Set TOOLBOOTH_URL, or name saved ones with --jwks FILE.`);
+  }
+  process.stderr.write(`Using the keys at ${url}. To rely on no server, name saved ones with --jwks FILE.\n`);
+  return { keys: published.keys };
 }
 
 async function readCheckpoint(path: string, jwks: JSONWebKeySet): Promise<Claim> {

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { verifyExport } from '../../src/audit/verifier.js';
 import { canonicalJson } from '../../src/json/index.js';
-import { createTenant, runCli, scratchFolder, sharedServer } from '../support/index.js';
+import { createTenant, runCli, scratchFolder, sharedServer, startTarget, respond } from '../support/index.js';
 import { exportedLines } from './reading.js';
 
 const server = await sharedServer();
@@ -78,6 +78,14 @@ test('`toolbooth audit verify` checks files offline, however they were saved', a
   const [intact, outdated] = await Promise.all([verify(), verify('--checkpoint', 'later.json')]);
   expect(intact).toMatchObject({ code: 0, stdout: 'OK: 9 events are intact and signed.\n' });
   expect(outdated).toMatchObject({ code: 1, stdout: expect.stringContaining('FAILED at event 10') });
+});
+
+test("without --jwks it takes the server's keys, and says what to do if it gets none", async () => {
+  const input = lines.join('\n');
+  const verifyAt = ({ url }) => runCli(['audit', 'verify', '-'], { input, env: { TOOLBOOTH_URL: url } });
+  const [checked, keyless] = await Promise.all([verifyAt(t), verifyAt(await startTarget(respond(404, {})))]);
+  expect(checked).toMatchObject({ code: 0, stdout: 'OK: 9 events are intact and signed.\n' });
+  expect(keyless).toMatchObject({ code: 1, stdout: '', stderr: expect.stringContaining('--jwks FILE') });
 });
 
 test("another server's key vouches for nothing", async () => {

@@ -16,11 +16,9 @@ export function findConnection(env: NodeJS.ProcessEnv, role: Role): Connection {
   if (keyFile && !existsSync(keyFile))
     throw new Error(`TOOLBOOTH_KEY_FILE names ${keyFile}, which does not exist.`);
   const givenKey = (keyFile ? decodeText(readFileSync(keyFile)) : env.TOOLBOOTH_KEY)?.trim();
-  const givenUrl = env.TOOLBOOTH_URL?.trim().replace(/\/+$/, '');
+  const givenUrl = givenUrlOf(env);
   const local = givenKey && givenUrl ? undefined : savedKeys(dataDirOf(env));
-  const url = givenUrl || (local?.url ?? 'http://127.0.0.1:8080');
-  if (!/^https?:\/\//i.test(url) || !URL.canParse(url))
-    throw new Error(`TOOLBOOTH_URL must be an http or https URL, not ${url}.`);
+  const url = findServerUrl(env);
 
   // The local server's keys are never sent to another.
   const key =
@@ -32,4 +30,15 @@ export function findConnection(env: NodeJS.ProcessEnv, role: Role): Connection {
   const otherwise =
     givenUrl || key ? '' : ' For a local server, run this in the folder where it was started.';
   throw new Error(`Set TOOLBOOTH_KEY, or TOOLBOOTH_KEY_FILE, to a key whose role is ${role}.${otherwise}`);
+}
+
+/** The server that the environment names, or else the local one. */
+export function findServerUrl(env: NodeJS.ProcessEnv): string {
+  const url = givenUrlOf(env) || (savedKeys(dataDirOf(env))?.url ?? 'http://127.0.0.1:8080');
+  if (/^https?:\/\//i.test(url) && URL.canParse(url)) return url;
+  throw new Error(`TOOLBOOTH_URL must be an http or https URL, not ${url}.`);
+}
+
+function givenUrlOf(env: NodeJS.ProcessEnv): string | undefined {
+  return env.TOOLBOOTH_URL?.trim().replace(/\/+$/, '');
 }
