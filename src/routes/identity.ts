@@ -11,7 +11,7 @@ import {
 } from '../tenants/identity/store.js';
 import { maskSigningSecret, sealSigningSecret } from '../tool-types/http/signing-secret.js';
 import { header, IfMatchHeader } from './http/headers.js';
-import { ADMIN, type Context, route } from './http/route.js';
+import { ADMIN, type Context, route, stored } from './http/route.js';
 
 export const identityRoutes = [
   route(
@@ -26,9 +26,10 @@ export const identityRoutes = [
       body: IdentityInput,
       yaml: true,
       answer: Identity,
+      statuses: [200, 201],
     },
     async (context) => {
-      const { db, platform, caller, body, request } = context;
+      const { db, platform, caller, body, request, reply } = context;
       if (!seesWholeTenant(caller)) {
         throw new Problem('forbidden', 'An identity reaches all users. Use an admin key without `user_ids`.');
       }
@@ -46,7 +47,7 @@ export const identityRoutes = [
             },
           ),
       });
-      return show(context, identity);
+      return show(context, stored(reply, identity));
     },
   ),
 

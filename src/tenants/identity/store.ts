@@ -2,7 +2,7 @@ import type { Identity, IdentityInput } from '../../contract/identity.js';
 import { invalidField, Problem } from '../../contract/problem.js';
 import type { Database, Rows } from '../../db/database.js';
 import { canonicalJson, parseStored } from '../../json/index.js';
-import { type Author, changeConfig, checkIfMatch } from '../change-config.js';
+import { type Author, changeConfig, checkIfMatch, type Stored } from '../change-config.js';
 import { signOutPeople } from '../sign-ins.js';
 import type { Tenant } from '../tenant.js';
 import { reserveAudience } from './audiences.js';
@@ -30,7 +30,7 @@ export interface IdentityWrite {
 }
 
 /** The provider is not asked here, so that an identity can be stored while it is down. */
-export function putIdentity(db: Database, author: Author, write: IdentityWrite): Promise<StoredIdentity> {
+export function putIdentity(db: Database, author: Author, write: IdentityWrite): Promise<Stored<StoredIdentity>> {
   const { input } = write;
   checkIssuer(input.issuer);
   if (input.client_secret !== undefined && input.client_id === undefined) {
@@ -43,7 +43,7 @@ export function putIdentity(db: Database, author: Author, write: IdentityWrite):
     checkIfMatch(write.ifMatch, previous && stored?.version);
     const secret = write.sealSecret(previous);
     const config = { ...withDefaults(input), ...(secret && { client_secret: secret }) };
-    if (stored?.config === canonicalJson(config)) return fromRow(stored, config);
+    if (stored?.config === canonicalJson(config)) return { resource: fromRow(stored, config), created: false };
     if (!config.prefixed) await reserveAudience(tx, author.tenant.id, config);
     const row = {
       config: canonicalJson(config),
@@ -56,7 +56,8 @@ export function putIdentity(db: Database, author: Author, write: IdentityWrite):
       id: 'identity',
       data: { version: row.version, issuer: config.issuer, audience: config.audience },
     });
-    return fromRow(await tx.identity.upsert({ where, create: { ...where, ...row }, update: row }), config);
+    const saved = await tx.identity.upsert({ where, create: { ...where, ...row }, update: row });
+    return { resource: fromRow(saved, config), created: !previous };
   });
 }
 

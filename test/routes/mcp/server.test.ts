@@ -201,7 +201,7 @@ test("a host with no token is pointed to the tenant's issuer, whose token then w
   const resource = `${t.url}/mcp/${t.id}`;
   const challenge = async () => extractWWWAuthenticateParams(await fetch(resource, { method: 'POST' }));
   expect((await challenge()).resourceMetadataUrl).toBeUndefined();
-  await t.admin.put('/v1/identity', { issuer: provider.issuer, audience: resource }).expect(200);
+  await t.admin.put('/v1/identity', { issuer: provider.issuer, audience: resource }).expect(201);
   const metadata = await discoverOAuthProtectedResourceMetadata(resource, await challenge());
   expect(metadata).toMatchObject({ resource, authorization_servers: [provider.issuer] });
   expect((await challenge()).resourceMetadataUrl.pathname).toContain(t.id);

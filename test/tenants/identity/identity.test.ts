@@ -6,7 +6,7 @@ import { startProvider } from './provider.js';
 async function trusting(fields = {}) {
   const [t, provider] = await Promise.all([createTenant(), startProvider()]);
   const identity = { issuer: provider.issuer, audience: 'toolbooth', ...fields };
-  await t.admin.put('/v1/identity', identity).expect(200);
+  await t.admin.put('/v1/identity', identity).expect(201);
   const as = async (...token) => new Client(t.url, await provider.token(...token));
   return { t, provider, identity, as };
 }
@@ -79,7 +79,7 @@ test("tenants that share an issuer can neither capture nor block each other's to
   for (const audience of ['toolbooth', `api://${t.id}`])
     await other.admin.put('/v1/identity', { ...identity, audience }).expect(409);
 
-  await other.admin.put('/v1/identity', { ...identity, audience: 'account' }).expect(200);
+  await other.admin.put('/v1/identity', { ...identity, audience: 'account' }).expect(201);
   expect(await tenantOf(await as({ aud: 'account' }))).toBe(other.id);
   expect(await tenantOf(await as({ aud: ['toolbooth', 'account'] }))).toBe(t.id);
   await new Client(t.url, `${t.id}:${await provider.token({ aud: 'account' })}`).get('/v1/me').expect(401);
@@ -95,7 +95,7 @@ test("tenants that share an issuer can neither capture nor block each other's to
 
 test('a provider at a private address that is not open to the tenant is never asked', async () => {
   const [t, provider] = [await createTenant({ limits: { egress_allow: [] } }), await startProvider()];
-  await t.admin.put('/v1/identity', { issuer: provider.issuer, audience: 'toolbooth' }).expect(200);
+  await t.admin.put('/v1/identity', { issuer: provider.issuer, audience: 'toolbooth' }).expect(201);
   await new Client(t.url, await provider.token({})).get('/v1/me').expect(503);
   expect(provider.paths).toEqual([]);
 });
