@@ -1,19 +1,15 @@
 import { Type } from '@sinclair/typebox';
-import { eventId } from '../audit/chain.js';
 import { listEvents, listTimeline } from '../audit/events.js';
-import { type Following, followEvents } from '../audit/follow.js';
+import { followEvents } from '../audit/follow.js';
 import { visibleCall } from '../calls/read.js';
-import { type Event, EventPage, EventQuery } from '../contract/events.js';
-import { Problem } from '../contract/problem.js';
+import { EventPage, EventQuery } from '../contract/events.js';
 import { IdParams, PageQuery } from '../contract/shapes.js';
-import { isOutage } from '../db/outage.js';
-import { stringifyJson } from '../json/index.js';
+import { messagesOf } from './http/event-stream.js';
 import { header } from './http/headers.js';
 import { EVERY_ROLE, onAbandon, route } from './http/route.js';
 import { sendChunks, whileWanted } from './http/streams.js';
 
 const EVENT_STREAM = 'text/event-stream';
-const HEARTBEAT_MS = 15_000;
 
 export const eventRoutes = [
   route(
@@ -65,23 +61,3 @@ export const eventRoutes = [
     },
   ),
 ];
-
-async function* messagesOf({ start, events }: Following): AsyncIterable<string> {
-  // An id alone fires no event, but lets a client that began at `now` resume before its first one.
-  yield `retry: 1000\nid: ${eventId(start)}\n\n`;
-  let sentAt = Date.now();
-  try {
-    for await (const some of events) {
-      if (some.length === 0 && Date.now() - sentAt < HEARTBEAT_MS) continue;
-      yield some.length === 0 ? ': alive\n\n' : some.map(messageOf).join('');
-      sentAt = Date.now();
-    }
-  } catch (error) {
-    // The client reconnects, and is then told why.
-    if (!(error instanceof Problem || isOutage(error))) throw error;
-  }
-}
-
-function messageOf(event: Event): string {
-  return `id: ${event.id}\nevent: ${event.type}\ndata: ${stringifyJson(event)}\n\n`;
-}

@@ -1,0 +1,29 @@
+// Events as server-sent messages.
+import { eventId } from '../../audit/chain.js';
+import type { Following } from '../../audit/follow.js';
+import type { Event } from '../../contract/events.js';
+import { Problem } from '../../contract/problem.js';
+import { isOutage } from '../../db/outage.js';
+import { stringifyJson } from '../../json/index.js';
+
+const HEARTBEAT_MS = 15_000;
+
+export async function* messagesOf({ start, events }: Following): AsyncIterable<string> {
+  // An id alone fires no event, but lets a client that began at `now` resume before its first one.
+  yield `retry: 1000\nid: ${eventId(start)}\n\n`;
+  let sentAt = Date.now();
+  try {
+    for await (const some of events) {
+      if (some.length === 0 && Date.now() - sentAt < HEARTBEAT_MS) continue;
+      yield some.length === 0 ? ': alive\n\n' : some.map(messageOf).join('');
+      sentAt = Date.now();
+    }
+  } catch (error) {
+    // The client reconnects, and is then told why.
+    if (!(error instanceof Problem || isOutage(error))) throw error;
+  }
+}
+
+function messageOf(event: Event): string {
+  return `id: ${event.id}\nevent: ${event.type}\ndata: ${stringifyJson(event)}\n\n`;
+}
