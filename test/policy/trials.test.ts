@@ -81,14 +81,15 @@ test('a back-test lists the calls that a draft would decide otherwise, and chang
 });
 
 test('the stored policy changes nothing, whatever grants, budgets, edits and deletions did', async () => {
-  const { t, backtest } = await shop({ rules: [big], budgets: [{ per: 'user', calls: 0 }] });
+  const { t, backtest } = await shop({ rules: [big], budgets: [{ per: 'user', calls: 4 }] });
   const { body: session } = await t.agent.post('/v1/sessions', {
     rules: [{ name: 'no', when: 'session.mode == "plan"', effect: 'deny' }],
     mode: 'plan',
   });
   await t.agent.call('refund', { cents: 1 }, { session_id: session.id });
   await t.agent.delete(`/v1/sessions/${session.id}`).expect(204);
-  await t.agent.call('refund', { cents: 1 }, { user_id: 'ada' });
+  for (let made = 0; made < 4; made++) await t.agent.call('refund', { cents: 1 }, { user_id: 'ada' });
+  expect((await t.agent.call('refund', { cents: 1 }, { user_id: 'ada' })).decision.source).toBe('budget');
   await t.reviewer.approve(await t.agent.call('refund', { cents: 500 }), { arguments: { cents: 5 } });
   await t.reviewer.approve(await t.agent.call('refund', { cents: 500 }), {
     remember: { scope: 'subject', match: 'exact', expires_in: 60 },
@@ -98,7 +99,7 @@ test('the stored policy changes nothing, whatever grants, budgets, edits and del
   const policy = await t.admin.read('/v1/policy');
   await t.admin.delete('/v1/tools/refund').expect(204);
   await t.agent.waitFor(held);
-  expect(await backtest(policy)).toMatchObject({ evaluated: 6, changed: 0 });
+  expect(await backtest(policy)).toMatchObject({ evaluated: 10, changed: 0 });
 });
 
 test('a back-test reads on through many pages, and through large calls', async () => {
