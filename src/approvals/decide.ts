@@ -33,7 +33,12 @@ interface Voted {
   remembered?: Remembered;
 }
 
-export async function approve(engine: Engine, caller: Caller, id: string, input: ApproveInput): Promise<Voted> {
+export async function approve(
+  engine: Engine,
+  caller: Caller,
+  id: string,
+  input: ApproveInput,
+): Promise<Voted> {
   const call = await heldCall(engine, caller, id);
   const mine = ballotsOf(call).find(({ subject }) => subject === caller.subject);
   const isPending = call.status === 'pending_approval';

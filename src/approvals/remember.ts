@@ -34,7 +34,8 @@ export async function remember(
   const all = asksOf(call);
   const asks = all.filter((ask) => ask.grantable && mayDecide(ask, caller.groups));
   if (asks.length === 0) {
-    const why = 'A grant lifts only an ask that you could meet alone, and that is not due to an error in a rule.';
+    const why =
+      'A grant lifts only an ask that you could meet alone, and that is not due to an error in a rule.';
     return { remembered: noGrant(why) };
   }
   if (!isDecided) return { remembered: noGrant('The call still needs other votes.') };

@@ -60,7 +60,9 @@ async function fetchKeys(): Promise<JSONWebKeySet> {
     .then((response) => response.json())
     .catch(() => null)) as Partial<JSONWebKeySet> | null;
   if (!Array.isArray(published?.keys)) {
-    throw new Error(`No public keys came from ${url}. Set TOOLBOOTH_URL, or name saved ones with --jwks FILE.`);
+    throw new Error(
+      `No public keys came from ${url}. Set TOOLBOOTH_URL, or name saved ones with --jwks FILE.`,
+    );
   }
   process.stderr.write(`Using the keys at ${url}. To rely on no server, name saved ones with --jwks FILE.\n`);
   return { keys: published.keys };

@@ -53,7 +53,9 @@ export class SessionState {
       const value = stringifyJson(next);
       if (Buffer.byteLength(value) > MAX_VALUE_BYTES) throw tooMuch('A value may be at most 1 MiB.');
       if (current !== undefined) {
-        await tx.sessionState.updateMany({ where: row, data: { value, updated_at: new Date() } });
+        // A session with no user may serve several. An erasure finds a value by the user who last wrote it.
+        const user_id = this.owner.userId ?? undefined;
+        await tx.sessionState.updateMany({ where: row, data: { value, user_id, updated_at: new Date() } });
         return next;
       }
       await this.checkRoomFor(tx, row.key);

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { verifyExport } from '../../src/audit/verifier.js';
 import { canonicalJson } from '../../src/json/index.js';
-import { createTenant, runCli, scratchFolder, sharedServer, startTarget, respond } from '../support/index.js';
+import { createTenant, respond, runCli, scratchFolder, sharedServer, startTarget } from '../support/index.js';
 import { exportedLines } from './reading.js';
 
 const server = await sharedServer();

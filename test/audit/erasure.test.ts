@@ -76,6 +76,18 @@ test("an erasure removes all that a user's calls held, and leaves the chain as i
   });
 });
 
+test("an erasure finds what the user wrote over another's value, in a session that has no user", async () => {
+  const t = await createTenant();
+  const mark = `private-${t.id}`;
+  await t.admin.post('/v1/imports/builtins', { select: 'memory_set' }).expect(200);
+  const session_id = (await t.agent.post('/v1/sessions', {}).expect(201)).body.id;
+  await t.agent.call('memory_set', { key: 'k', value: 'plain' }, { session_id });
+  await t.agent.call('memory_set', { key: 'k', value: mark }, { session_id, user_id: 'ada' });
+  expect(await tablesHolding(mark)).toContain('session_state');
+  await t.admin.post('/v1/erasures', { user_id: 'ada' }).expect(201);
+  expect(await tablesHolding(mark)).toEqual([]);
+});
+
 test('an erased result is not served from the cache', async () => {
   const t = await createTenant();
   await t.httpTool('lookup', target, { idempotent: true, cache_ttl: 600 });

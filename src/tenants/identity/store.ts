@@ -30,7 +30,11 @@ export interface IdentityWrite {
 }
 
 /** The provider is not asked here, so that an identity can be stored while it is down. */
-export function putIdentity(db: Database, author: Author, write: IdentityWrite): Promise<Stored<StoredIdentity>> {
+export function putIdentity(
+  db: Database,
+  author: Author,
+  write: IdentityWrite,
+): Promise<Stored<StoredIdentity>> {
   const { input } = write;
   checkIssuer(input.issuer);
   if (input.client_secret !== undefined && input.client_id === undefined) {
@@ -43,7 +47,8 @@ export function putIdentity(db: Database, author: Author, write: IdentityWrite):
     checkIfMatch(write.ifMatch, previous && stored?.version);
     const secret = write.sealSecret(previous);
     const config = { ...withDefaults(input), ...(secret && { client_secret: secret }) };
-    if (stored?.config === canonicalJson(config)) return { resource: fromRow(stored, config), created: false };
+    if (stored?.config === canonicalJson(config))
+      return { resource: fromRow(stored, config), created: false };
     if (!config.prefixed) await reserveAudience(tx, author.tenant.id, config);
     const row = {
       config: canonicalJson(config),
