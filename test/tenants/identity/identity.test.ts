@@ -132,7 +132,7 @@ test.each([{ client_secret: 's3cret +/&' }, {}])('a browser signs in with PKCE, 
     role_claim: 'groups',
     role_mapping: { leads: 'reviewer' },
   };
-  const { body, text } = await t.admin.put('/v1/identity', { ...identity, ...secret }).expect(200);
+  const { body, text } = await t.admin.put('/v1/identity', { ...identity, ...secret }).expect(201);
   expect(body.redirect_uri).toBe(redirect_uri);
   expect(text).not.toContain('s3cret');
   expect((await t.admin.put('/v1/identity', body).expect(200)).body.version).toBe(1);
