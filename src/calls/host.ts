@@ -1,6 +1,6 @@
 import type { StoredTool } from '../catalog/catalog.js';
 import type { Call } from '../contract/calls.js';
-import type { JsonValue } from '../json/index.js';
+import { fromColumn, type JsonValue } from '../json/index.js';
 import type { Tenant } from '../tenants/tenant.js';
 import type { Host } from '../tool-types/host.js';
 import type { CallRow } from './call-row.js';
