@@ -47,6 +47,7 @@ function toolsAt(shop: string): ToolInput[] {
     }),
     client('run_command', 'Runs a shell command on the build host.', {
       risk: 'dangerous',
+      runner: 'build-host',
       client: { preview: 'command' },
     }),
     client('change_plan', 'Moves an account to another plan.', { require_approval: true }),
@@ -98,6 +99,14 @@ export async function fillTenant(
   await admin.imports.builtins({ select: ['tool:ask_user', 'tool:todo_write'] });
   await admin.tools.put({ ...(await admin.tools.get('refund_order')), timeout: 20 });
   await admin.policy.put(POLICY);
+  await admin.mcpServers.put('tracker', { url: `${shop}/mcp` });
+  await admin.providers.put('calendar', {
+    authorization_url: `${shop}/authorize`,
+    token_url: `${shop}/token`,
+    client_id: 'toolbooth',
+    scopes: ['calendar.read'],
+  });
+  await admin.connections.create({ provider: 'calendar', user_id: 'customer-2214' });
 
   const session_id = (await support.sessions.create({ user_id: 'customer-2214' })).id;
   const found = await support.calls.run({ tool: 'find_order', session_id, arguments: { order: 'A-10482' } });

@@ -24,7 +24,7 @@ export async function newPage(width = 1280) {
   );
   page.on(
     'request',
-    (request) => request.url().startsWith('http://127.0.0.1:') || faults.push(request.url()),
+    (request) => /^http:\/\/(127\.0\.0\.1|localhost):/.test(request.url()) || faults.push(request.url()),
   );
   return page;
 }

@@ -1,6 +1,7 @@
 import { chmodSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { createTenant, outsideSettings, scratchFolder, startCli, startTarget } from '../support/index.js';
+import { appTool } from '../support/published.js';
 import { loaded, newPage, openAs, press, see } from './browser.js';
 
 const input_schema = {
@@ -19,11 +20,11 @@ async function shop() {
 }
 
 /** The page hears of nothing, as on a poor connection, until it acts. */
-async function openStale(client, id) {
-  const page = await openAs(client, `approvals/${id}`);
+async function openStale(client, id, queue = 'approvals') {
+  const page = await openAs(client, `${queue}/${id}`);
   await page.route('**/v1/events?*', () => {});
   await page.reload();
-  await see(page, 'What will happen');
+  await see(page, 'Asked by');
   return page;
 }
 
@@ -104,6 +105,7 @@ test('a reviewer remembers one, rejects another with a reason, and approves the 
   await press(page, 'Options');
   await page.getByLabel('Remember this').check();
   await press(page.getByRole('dialog'), 'Approve');
+  await see(page, 'Remembered.');
   await page.waitForSelector('.queue li:nth-child(4)', { state: 'detached' });
   await page.keyboard.press('j');
   await press(page, 'Reject');
@@ -121,6 +123,87 @@ test('a reviewer remembers one, rejects another with a reason, and approves the 
   expect((await t.reviewer.read('/v1/grants')).data).toMatchObject([
     { call_id: calls[0].id, match: 'exact' },
   ]);
+});
+
+test('a reviewer is told when remembering made no grant', async () => {
+  const { t } = await shop();
+  const approval = { groups: ['finance'] };
+  await t.policy({ rules: [{ name: 'finance', tools: ['tool:refund'], effect: 'ask', approval }] });
+  const held = await t.agent.call('refund', { cents: 5 });
+  const page = await openAs(t.reviewer, `approvals/${held.id}`);
+  await press(page, 'Options');
+  await page.getByLabel('Remember this').check();
+  await press(page.getByRole('dialog'), 'Approve');
+  await see(page, 'No grant was made. The call still needs other votes.');
+});
+
+test('a double click, a held Enter and a stale selection approve nothing unread', async () => {
+  const { t } = await shop();
+  await t.policy({ approval: { quorum: 2 } });
+  const held = await t.agent.call('refund', { cents: 5 });
+  const page = await openAs(t.reviewer, `approvals/${held.id}`);
+  const votes = [];
+  page.on('request', (request) => request.method() === 'POST' && votes.push(request.url()));
+  await page.getByRole('button', { name: 'Approve', exact: true }).hover();
+  await page.mouse.down({ clickCount: 2 });
+  await page.mouse.up({ clickCount: 2 });
+
+  await page.getByRole('checkbox').check();
+  await t.admin.approve(held, { arguments: { cents: 5000 } });
+  await see(page, 'Another reviewer edited the arguments');
+  await page.getByRole('button', { name: 'Approve 1' }).focus();
+  await page.keyboard.down('Enter');
+  await see(page.getByRole('dialog'), /"cents": 5\b/);
+  await page.keyboard.down('Enter');
+  await page.keyboard.up('Enter');
+  await page.getByLabel('Reason').fill('Small.');
+  expect(votes).toEqual([]);
+
+  await press(page.getByRole('dialog'), 'Approve');
+  await see(page, '1 call could not be decided');
+  expect((await t.agent.read(`/v1/calls/${held.id}`)).status).toBe('pending_approval');
+});
+
+test("an app's call is edited in a form made from its schema, without its fixed arguments", async () => {
+  const t = await createTenant();
+  await appTool(t, 'echo', 'export const run = (input) => input;', {
+    published: { functions: { run: { input_schema } } },
+    fixed: { account: 7 },
+    require_approval: true,
+  });
+  const held = await t.agent.call('echo', { cents: 5 });
+  const page = await openAs(t.reviewer, `approvals/${held.id}`);
+  await press(page, 'Edit');
+  await page.getByLabel('note').fill('Added.');
+  expect(await page.getByRole('dialog').locator('label').allInnerTexts()).toEqual(['cents', 'note']);
+  await press(page, 'Approve with changes');
+  await see(page, 'Approved by you.');
+  expect((await t.agent.waitFor(held)).result).toEqual({ account: 7, cents: 5, note: 'Added.' });
+});
+
+test('a widget is plain text, and a late answer is shown the one that counted', async () => {
+  const t = await createTenant();
+  await t.admin.post('/v1/imports/builtins', { select: ['tool:widget'] });
+  const text = '<b>a</b>\u202E';
+  const form = {
+    title: text,
+    text,
+    facts: [{ label: text, value: text }],
+    fields: [{ name: 'pick', label: text, type: 'select', options: [text] }],
+    actions: [
+      { id: 'keep', label: 'Keep' },
+      { id: 'drop', label: text },
+    ],
+  };
+  const asked = await t.agent.call('widget', form, { until: 'awaiting_result' });
+  const page = await openStale(t.reviewer, asked.id, 'questions');
+  const shown = await page.getByRole('article').textContent();
+  expect(shown.match(/<b>a<\/b>\[?U\+202E/g)).toHaveLength(7);
+
+  await t.admin.post(`/v1/calls/${asked.id}/result`, { result: { action: 'drop' } }).expect(200);
+  await press(page, 'Keep');
+  await see(page, 'Your answer was not used');
+  await see(page, '"action":"drop"');
 });
 
 test('a long queue is read one page at a time', async () => {

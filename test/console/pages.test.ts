@@ -4,6 +4,7 @@ import { fillTenant, shopStatus } from '../../scripts/screenshot/demo-data.js';
 import { createTenant, startTarget } from '../support/index.js';
 import { calling, startModel } from '../support/model.js';
 import { agentTool, finished } from '../support/published.js';
+import { startProvider } from '../tenants/identity/provider.js';
 import { loaded, newPage, openAs, press, see } from './browser.js';
 
 const t = await createTenant();
@@ -55,6 +56,45 @@ test('a team without company sign-in is told so, but an address cannot put words
   await page.getByLabel('Team').fill(t.id);
   await press(page, 'Continue');
   expect(await page.getByRole('alert').innerText()).toBe(new URL(page.url()).searchParams.get('error'));
+});
+
+test('company sign-in comes back from another site, to the approval that was linked', async () => {
+  const client = { client_id: 'console', token_endpoint_auth_method: 'none' };
+  const { issuer } = await startProvider([
+    { ...client, redirect_uris: [`${t.url}/console/sso/callback/${t.id}`] },
+  ]);
+  const identity = { issuer, audience: 'toolbooth', client_id: 'console', default_role: 'reviewer' };
+  await t.admin.put('/v1/identity', identity).expect(200);
+
+  // A browser counts localhost and 127.0.0.1 as two sites, so the way back starts on another, as from a real provider.
+  const page = await newPage();
+  const login = await startTarget((request) => request.reply(200, 'Log in'));
+  let authorize = '';
+  await page.route('**/console/sso?*', async (route) => {
+    const response = await route.fetch({ maxRedirects: 0 });
+    authorize = response.headers().location;
+    const location = login.url.replace('127.0.0.1', 'localhost');
+    await route.fulfill({ response, headers: { ...response.headers(), location } });
+  });
+  await page.goto(`${t.url}/console/${pages.inbox}`);
+  await press(page, 'Sign in with your company');
+  await page.getByLabel('Team').fill(t.id);
+  await press(page, 'Continue');
+  await page.waitForURL(/localhost/);
+  await page.evaluate(`location.assign(${JSON.stringify(authorize)})`);
+
+  await see(page, 'What will happen');
+  expect(page.url()).toBe(`${t.url}/console/${pages.inbox}`);
+  expect(await page.locator('.account').innerText()).toMatch(/ada\s+Reviewer/);
+});
+
+test('servers, runners, providers and accounts are listed, and an account is revoked', async () => {
+  const page = await openAs(t.admin, pages.connections);
+  for (const text of ['tracker', 'build-host', 'calendar.read', 'customer-2214']) await see(page, text);
+  await press(page, 'Revoke');
+  await press(page.getByRole('dialog'), 'Revoke');
+  await see(page, 'None.');
+  expect((await t.admin.read('/v1/connections')).data).toEqual([]);
 });
 
 test('each role is shown only what it may use', async () => {

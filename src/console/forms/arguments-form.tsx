@@ -1,26 +1,11 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Tool } from '../../contract/tools.js';
-import { isJsonObject, type JsonObject, pointerTo, stringifyJson } from '../../json/index.js';
-import { booth, faultsAt } from '../api.js';
+import { type JsonObject, pointerTo, stringifyJson } from '../../json/index.js';
+import { faultsAt } from '../api.js';
 import { Input, Select, TextArea } from '../ui/fields.js';
 import { plainly } from '../ui/text.js';
 import { fieldsOf, textOf, withEdits } from './argument-fields.js';
-
-export interface ToolInputs {
-  schema?: unknown;
-  /** Arguments that nobody may set. */
-  fixed: string[];
-}
-
-export async function inputsOf(tool: Tool): Promise<ToolInputs> {
-  const config = (tool as Record<string, unknown>)[tool.type];
-  const fixed = Object.keys(tool.fixed ?? {});
-  if (tool.type !== 'internal')
-    return { fixed, schema: isJsonObject(config) ? config.input_schema : undefined };
-  const builtins = await booth.builtins.list({ limit: 500 });
-  return { fixed, schema: builtins.data.find(({ name }) => name === tool.name)?.input_schema };
-}
+import type { ToolInputs } from './tool-inputs.js';
 
 export interface ArgumentsForm {
   value: JsonObject;

@@ -5,6 +5,7 @@ import { booth } from '../api.js';
 import { announceChange } from '../live.js';
 import { Dialog } from '../ui/dialog.js';
 import { Button, Input } from '../ui/fields.js';
+import { Badge } from '../ui/layout.js';
 import { Notice } from '../ui/states.js';
 import { Code, Text } from '../ui/text.js';
 import { counted, inWords } from '../wording.js';
@@ -76,9 +77,20 @@ export function DecideSeveral({ ticked, all, onTick }: DecideSeveralProps): VNod
           onClose={() => setDecision(undefined)}
         >
           <Input label="Reason" value={reason} onChange={setReason} />
-          {ticked.map(({ id, call, preview }) => (
+          {ticked.map(({ id, call, preview, risk }) => (
             <div key={id} class="section">
-              <strong>{call.tool}</strong>
+              <div class="spread">
+                <span>
+                  <strong>{call.tool}</strong>
+                  <small>
+                    <Text>{`Asked by ${call.subject}${call.user_id ? ` for ${call.user_id}` : ''}`}</Text>
+                  </small>
+                </span>
+                <span class="row">
+                  {call.edited && <Badge of="edited" />}
+                  <Badge of={risk} />
+                </span>
+              </div>
               <Code>{preview.text}</Code>
             </div>
           ))}

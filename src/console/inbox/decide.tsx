@@ -1,7 +1,7 @@
 // Every approval carries the hash of the arguments that the reviewer has seen, so the server refuses any other.
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Approval, ApproveInput } from '../../contract/approvals.js';
+import type { Approval, ApproveInput, Remembered } from '../../contract/approvals.js';
 import type { Tool } from '../../contract/tools.js';
 import { booth, statusOf, useMe } from '../api.js';
 import { announceChange } from '../live.js';
@@ -20,6 +20,7 @@ export function Decide(props: { approval: Approval; tool?: Tool; next?: string }
   const [seenHash, setSeenHash] = useState(props.approval.arguments_hash);
   const [dialog, setDialog] = useState<'approve' | 'edit' | 'reject'>();
   const [answer, setAnswer] = useState<{ to: Approval; approval: Approval }>();
+  const [remembered, setRemembered] = useState<Remembered>();
   const action = useAction();
   // The answer to a vote is newer than what is shown, until that is read again.
   const approval = answer?.to === props.approval ? answer.approval : props.approval;
@@ -32,6 +33,7 @@ export function Decide(props: { approval: Approval; tool?: Tool; next?: string }
     try {
       const voted = await request;
       setSeenHash(voted.arguments_hash);
+      setRemembered(voted.remembered);
       setAnswer({ to: props.approval, approval: voted });
     } finally {
       announceChange();
@@ -51,6 +53,7 @@ export function Decide(props: { approval: Approval; tool?: Tool; next?: string }
   if (!isPending)
     return (
       <div class="decide">
+        {remembered && <GrantNotice remembered={remembered} />}
         <Outcome approval={approval} next={props.next} />
       </div>
     );
@@ -70,6 +73,7 @@ export function Decide(props: { approval: Approval; tool?: Tool; next?: string }
           </Button>
         </Notice>
       )}
+      {remembered && <GrantNotice remembered={remembered} />}
       {!can_decide && (
         <Notice tone="info">
           {hasVoted
@@ -101,6 +105,15 @@ export function Decide(props: { approval: Approval; tool?: Tool; next?: string }
       )}
       {dialog === 'reject' && <RejectDialog reject={reject} onClose={onClose} />}
     </div>
+  );
+}
+
+function GrantNotice({ remembered: { grant_id, detail } }: { remembered: Remembered }): VNode {
+  return (
+    <Notice tone={detail ? 'warn' : 'info'}>
+      <Text>{detail ?? 'Remembered. Such calls now run without being held.'}</Text>
+      {grant_id && <a href={link('policy', 'grants')}>See the grants</a>}
+    </Notice>
   );
 }
 

@@ -5,7 +5,7 @@ import type { FormField, FormProgress, Form as Question } from '../../contract/f
 import { getOwn, parseJson } from '../../json/index.js';
 import { booth, faultsAt } from '../api.js';
 import { announceChange } from '../live.js';
-import { useAction } from '../loading.js';
+import type { Action } from '../loading.js';
 import { Button, Checkbox, Input, Select, TextArea } from '../ui/fields.js';
 import { Failure } from '../ui/states.js';
 import { Text } from '../ui/text.js';
@@ -24,10 +24,10 @@ function valueOfEntry({ type }: FormField, entry: Entry | undefined): unknown {
   return isNumber ? parseJson(String(entry)) : entry;
 }
 
-export function QuestionForm({ id, form }: { id: string; form: Question }): VNode {
+export function QuestionForm({ id, form, sending }: { id: string; form: Question; sending: Action }): VNode {
   const { fields = [], facts = [], actions = [{ id: 'submit', label: 'Send' }] } = form;
   const [entries, setEntries] = useState<Record<string, Entry>>({});
-  const { run, busy, error } = useAction();
+  const { run, busy, error } = sending;
 
   async function answer(action: string): Promise<void> {
     const values = Object.fromEntries(

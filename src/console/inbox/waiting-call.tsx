@@ -1,19 +1,21 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Call } from '../../contract/calls.js';
-import { booth } from '../api.js';
+import { booth, statusOf } from '../api.js';
 import { announceChange } from '../live.js';
-import { useAction } from '../loading.js';
+import { type Action, useAction } from '../loading.js';
 import { link } from '../router.js';
 import { Button, Input } from '../ui/fields.js';
 import { Badge, Facts, Section } from '../ui/layout.js';
 import { Failure, Notice } from '../ui/states.js';
-import { Ago, Json, Text } from '../ui/text.js';
+import { Ago, Code, Json, plainly, Text } from '../ui/text.js';
 import { formOf, QuestionForm } from './question.js';
 
 /** A call that needs a person's answer, or a person's word on what became of it. */
 export function WaitingCall({ call }: { call: Call }): VNode {
   const form = call.status === 'awaiting_result' ? formOf(call) : undefined;
+  // Kept here, so that a refusal outlives the form once the call has ended.
+  const sending = useAction();
   return (
     <article class="item">
       <div class="stack roomy">
@@ -31,20 +33,40 @@ export function WaitingCall({ call }: { call: Call }): VNode {
             Call: <a href={link('calls', call.id)}>Timeline</a>,
           }}
         />
-        {form && <QuestionForm id={call.id} form={form} />}
+        {form && <QuestionForm id={call.id} form={form} sending={sending} />}
         {call.status === 'outcome_unknown' ? (
-          <Settle call={call} />
+          <Settle call={call} sending={sending} />
         ) : (
-          !form && <Notice tone="good">This call needs nothing more from you.</Notice>
+          !form && <Ending call={call} wasLate={statusOf(sending.error) === 409} />
         )}
       </div>
     </article>
   );
 }
 
-function Settle({ call }: { call: Call }): VNode {
+function Ending({ call, wasLate }: { call: Call; wasLate: boolean }): VNode {
+  const isCompleted = call.status === 'completed';
+  return (
+    <>
+      {wasLate ? (
+        <Notice tone="warn">
+          Your answer was not used: the call had already been answered, or had ended.
+        </Notice>
+      ) : (
+        <Notice tone={isCompleted ? 'good' : 'plain'}>This call needs nothing more from you.</Notice>
+      )}
+      {(isCompleted || call.error) && (
+        <Section title="What the agent was told">
+          <Code>{call.error?.message ?? plainly(call.result)}</Code>
+        </Section>
+      )}
+    </>
+  );
+}
+
+function Settle({ call, sending }: { call: Call; sending: Action }): VNode {
   const [note, setNote] = useState('');
-  const { run, busy, error } = useAction();
+  const { run, busy, error } = sending;
   function settle(tookEffect: boolean): void {
     const answer = tookEffect
       ? { result: note || 'A reviewer found that the call took effect.' }

@@ -9,6 +9,7 @@ import { inWords } from '../wording.js';
 
 export function Connections(): VNode {
   const servers = usePages((page) => booth.mcpServers.list(page));
+  const runners = usePages((page) => booth.runners.list(page));
   const providers = usePages((page) => booth.providers.list(page));
   const connections = usePages((page) => booth.connections.list(page));
   const none = <p class="muted">None.</p>;
@@ -22,6 +23,18 @@ export function Connections(): VNode {
             Name: ({ name }) => name,
             URL: ({ url }) => url,
             Changed: ({ updated_at }) => <Ago time={updated_at} />,
+          }}
+        />
+      </Section>
+      <Section title="Runners">
+        <PagedTable
+          paged={runners}
+          empty={none}
+          columns={{
+            Subject: ({ subject }) => subject,
+            Status: ({ online }) => <Badge of={online ? 'online' : 'offline'} />,
+            'Last seen': ({ last_seen_at }) => (last_seen_at ? <Ago time={last_seen_at} /> : 'Never'),
+            Tools: ({ tools }) => tools.join(', '),
           }}
         />
       </Section>

@@ -17,6 +17,11 @@ interface DialogProps {
   children: ComponentChildren | ((error: unknown) => ComponentChildren);
 }
 
+/** The Enter that opened a dialog, if it is held down, must not also submit it. */
+function ignoreHeldEnter(event: KeyboardEvent): void {
+  if (event.key === 'Enter' && event.repeat) event.preventDefault();
+}
+
 export function Dialog(props: DialogProps): VNode {
   const { title, submit, dismiss = 'Cancel', tone = 'primary', children, onClose } = props;
   const dialog = useRef<HTMLDialogElement>(null);
@@ -30,7 +35,7 @@ export function Dialog(props: DialogProps): VNode {
     close();
   }
   return (
-    <dialog ref={dialog} aria-labelledby={id} onClose={onClose}>
+    <dialog ref={dialog} aria-labelledby={id} onClose={onClose} onKeyDown={ignoreHeldEnter}>
       <Form onSubmit={() => action.run(send)}>
         <h2 id={id}>
           <Text>{title}</Text>

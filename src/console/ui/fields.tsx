@@ -2,7 +2,7 @@ import type { ComponentChildren, VNode } from 'preact';
 import { useId } from 'preact/hooks';
 import type { FieldError } from '../../contract/problem.js';
 import { inWords } from '../wording.js';
-import { Text } from './text.js';
+import { spelledOut, Text } from './text.js';
 
 interface ButtonProps {
   tone?: 'primary' | 'danger' | 'quiet';
@@ -13,12 +13,18 @@ interface ButtonProps {
   children: ComponentChildren;
 }
 
-export function Button({ tone, submit, shortcut, children, ...rest }: ButtonProps): VNode {
+export function Button({ tone, submit, shortcut, onClick, children, ...rest }: ButtonProps): VNode {
+  // The first half of a double click may have put this button under the pointer, with nobody having read it.
+  function press(event: MouseEvent): void {
+    if (event.detail > 1) event.preventDefault();
+    else onClick?.();
+  }
   return (
     <button
       type={submit ? 'submit' : 'button'}
       class={`button ${tone ?? ''}`}
       aria-keyshortcuts={shortcut}
+      onClick={press}
       {...rest}
     >
       {children}
@@ -139,7 +145,7 @@ export function Select(
         <select {...control}>
           {options.map(([value, label]) => (
             <option key={value} value={value}>
-              {label}
+              {spelledOut(label ?? '')}
             </option>
           ))}
         </select>

@@ -20,6 +20,14 @@ export function Text({ children }: { children: string }): VNode {
   return <bdi>{parts.map((part, index) => (index % 2 ? <mark key={index}>{spell(part)}</mark> : part))}</bdi>;
 }
 
+/** For where `Text` cannot go, such as inside an option. */
+export function spelledOut(text: string): string {
+  return text
+    .split(UNSEEN)
+    .map((part, index) => (index % 2 ? `[${spell(part)}]` : part))
+    .join('');
+}
+
 export function Code({ children }: { children: string }): VNode {
   const [shown, setShown] = useState(AT_FIRST);
   return (
