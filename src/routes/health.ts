@@ -23,7 +23,8 @@ export const healthRoutes = [
       summary: 'Check that the process can take requests',
       description: 'It needs Postgres, and not Redis: while Redis is down, calls are accepted and wait.',
     },
-    async ({ db, draining }) => {
+    async ({ db, draining, greeted }) => {
+      await greeted;
       if (draining.aborted) throw new Problem('unavailable', 'The process is shutting down.');
       await db.run(PING);
       return { status: 'ok' as const };

@@ -27,4 +27,6 @@ export interface Services {
   limitRequestRate(tenant: Tenant): Promise<void>;
   /** Aborts when the process begins to drain. */
   draining: AbortSignal;
+  /** Settles when a first start has saved its keys, which a script that waits for readiness reads next. */
+  greeted?: Promise<void>;
 }

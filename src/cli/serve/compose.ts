@@ -39,17 +39,20 @@ import type { Settings } from './settings.js';
 export type ServerSettings = Settings & { databaseUrl: string; operatorToken: string; masterKeys: Buffer[] };
 
 export interface Server {
-  url: string;
-  platform: Platform;
+  /** Settles when `greet` is done. */
+  greeted: Promise<void>;
   /** Takes no more work, lets the calls in its slots finish, and closes everything. */
   stop(): Promise<void>;
 }
+
+/** What to do once the server listens, and before it reports that it is ready. */
+export type Greet = (server: { url: string; platform: Platform }) => Promise<void>;
 
 /** As long as a call's default timeout. What still runs then is left to the rescuer. */
 const DRAIN_MS = 32_000;
 const CLOSE_MS = 2000;
 
-export async function startServer(settings: ServerSettings, log: Logger): Promise<Server> {
+export async function startServer(settings: ServerSettings, log: Logger, greet: Greet): Promise<Server> {
   const draining = new AbortController();
   const services = await createServices(settings, log, draining.signal);
   const { platform, engine, catalog } = services;
@@ -63,6 +66,8 @@ export async function startServer(settings: ServerSettings, log: Logger): Promis
   await app.listen({ host: settings.host, port: settings.port, backlog: 4096 });
   const url = urlOf(settings.host, (app.server.address() as AddressInfo).port);
   platform.publicUrl ||= url;
+  const greeted = greet({ url, platform });
+  services.greeted = greeted;
   worker?.start();
   const stopDuties = startDuties(dutiesOf(services, worker), log);
   log.info({ url, queue: settings.redisUrl ? 'redis' : 'postgres' }, 'listening');
@@ -97,7 +102,7 @@ export async function startServer(settings: ServerSettings, log: Logger): Promis
     await phase('database', CLOSE_MS, platform.db.close());
   }
 
-  return { url, platform, stop };
+  return { greeted, stop };
 }
 
 async function createServices(

@@ -39,9 +39,10 @@ async function serve(settings: Settings): Promise<void> {
     const server = await startServer(
       { ...settings, databaseUrl: database.url, masterKeys, operatorToken },
       log,
+      async (listening) => (settings.roles.api ? greet(settings, listening, operatorToken) : undefined),
     );
     try {
-      if (settings.roles.api) await greet(settings, server, operatorToken);
+      await server.greeted;
       await stopping;
     } finally {
       await server.stop();
