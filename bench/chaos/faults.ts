@@ -52,12 +52,12 @@ function oneOfEach(cluster: Cluster, postgres: PostgresServer, random: Random): 
   const kill = (server: ServerProcess): Fault['inflict'] =>
     outage(
       () => server.kill(),
-      () => server.start(),
+      () => supervise(server),
     );
   const drain = (server: ServerProcess): Fault['inflict'] =>
     outage(
       () => server.terminate(),
-      () => server.start(),
+      () => supervise(server),
     );
   const pause = (server: ServerProcess): Fault['inflict'] => {
     const pausedMs = random.between(500, 2000) * LEASE_SECONDS;
@@ -95,4 +95,15 @@ function oneOfEach(cluster: Cluster, postgres: PostgresServer, random: Random): 
     { ...toRedis, name: 'stop Redis', inflict: restart },
     { ...toRedis, name: 'empty Redis', inflict: () => redis.flush() },
   ];
+}
+
+/** A server that cannot reach Postgres as it starts exits, and is started again, as its supervisor would. */
+async function supervise(server: ServerProcess, startsLeft = 10): Promise<void> {
+  try {
+    await server.start();
+  } catch (error) {
+    if (startsLeft === 0) throw error;
+    await sleep(500);
+    await supervise(server, startsLeft - 1);
+  }
 }
