@@ -64,7 +64,7 @@ test('company sign-in comes back from another site, to the approval that was lin
     { ...client, redirect_uris: [`${t.url}/console/sso/callback/${t.id}`] },
   ]);
   const identity = { issuer, audience: 'toolbooth', client_id: 'console', default_role: 'reviewer' };
-  await t.admin.put('/v1/identity', identity).expect(200);
+  await t.admin.put('/v1/identity', identity).expect(201);
 
   // A browser counts localhost and 127.0.0.1 as two sites, so the way back starts on another, as from a real provider.
   const page = await newPage();
