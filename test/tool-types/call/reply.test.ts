@@ -10,7 +10,7 @@ import {
   startTarget,
 } from '../../support/index.js';
 
-const SECRET = 'Zq7/live+key="9f3a" &x';
+const SECRET = 'Zq7/live+key="Wk9X" &x';
 const auth = { type: 'bearer', secret: 'KEY' };
 
 let count = 0;
@@ -116,7 +116,7 @@ describe('a failure', () => {
 
 describe('secrets', () => {
   const forms = [SECRET, encodeURIComponent(SECRET), btoa(SECRET), JSON.stringify(SECRET)];
-  const leaked = (text) => /Zq7|9f3a/.test(text) || text.includes(btoa(SECRET).slice(0, 12));
+  const leaked = (text) => /Zq7|Wk9X/.test(text) || text.includes(btoa(SECRET).slice(0, 12));
 
   test.each([200, 500])('that a %i echoes are in no result, error, event or log', async (status) => {
     const { id, result, error } = await callWith(respond(status, { forms }), { call: { auth } });
