@@ -5,6 +5,7 @@ export const RULES = {
   lost: 'No accepted call is lost or doubled',
   stuck: 'Every call reaches a final status',
   untouched: 'Every call that no fault touched ends as it should',
+  touched: 'Every other call ends in a way that a crash can explain',
   unapproved: 'Nothing runs unapproved',
   arguments: 'Nothing runs with other arguments',
   'second-send': 'No call that is not idempotent is sent twice',
@@ -20,6 +21,19 @@ export interface Violation {
 const OPEN = ['pending_approval', 'queued', 'running', 'awaiting_result'];
 const GATED: Kind[] = ['approve', 'edit', 'reject', 'agent'];
 
+/** How each kind of call should end, and then how a fault may make it end. */
+const SENT_AT_MOST_ONCE = ['completed', 'failed', 'outcome_unknown'];
+const ENDINGS: Record<Kind, string[]> = {
+  charge: SENT_AT_MOST_ONCE,
+  approve: SENT_AT_MOST_ONCE,
+  edit: SENT_AT_MOST_ONCE,
+  webhook: SENT_AT_MOST_ONCE,
+  lookup: ['completed', 'failed'],
+  agent: ['completed', 'failed'],
+  client: ['completed'],
+  reject: ['rejected'],
+};
+
 export function wasTouched(
   { startedAt, endedAt = Number.POSITIVE_INFINITY }: Errand,
   faults: FaultRecord[],
@@ -33,6 +47,7 @@ export function check({ errands, calls, deliveries, faults, audit }: History): V
   const violations = errands.flatMap((errand) => {
     const { ticket } = errand.arguments;
     const [stored, sent] = [callsOf.get(ticket) ?? [], deliveriesOf.get(ticket) ?? []];
+    callsOf.delete(ticket);
     deliveriesOf.delete(ticket);
     const found = [
       ...checkCalls(errand, stored, sent, wasTouched(errand, faults)),
@@ -43,6 +58,8 @@ export function check({ errands, calls, deliveries, faults, audit }: History): V
       detail: `${errand.kind} ${ticket} (${errand.callId}): ${detail}`,
     }));
   });
+  for (const call of [...callsOf.values()].flat())
+    violations.push({ rule: 'lost', detail: `Nobody asked for ${call.id}, with ${call.ticket}` });
   for (const ticket of deliveriesOf.keys())
     violations.push({ rule: 'arguments', detail: `Nobody asked for ${ticket}` });
   if (!audit.ok || audit.unsealed > 0) violations.push({ rule: 'audit', detail: JSON.stringify(audit) });
@@ -57,10 +74,11 @@ function* checkCalls(
   sent: Delivery[],
   touched: boolean,
 ): Generator<Finding> {
-  const roots = stored.filter((call) => call.parent_id === null);
-  const [root] = roots;
-  if (!root || roots.length > 1 || root.id !== errand.callId) {
-    return yield ['lost', `${roots.length} stored calls. ${errand.trouble ?? ''}`];
+  const root = stored.find((call) => call.id === errand.callId);
+  const others = stored.filter((call) => call !== root);
+  const child = errand.kind === 'agent' ? others.find((call) => call.parent_id === root?.id) : undefined;
+  if (!root || others.some((call) => call !== child)) {
+    return yield ['lost', `${stored.length} stored calls. ${errand.trouble ?? ''}`];
   }
   for (const call of stored) {
     if (OPEN.includes(call.status))
@@ -70,22 +88,30 @@ function* checkCalls(
   if (errand.trouble) return yield ['truth', errand.trouble];
 
   // An agent's side effect is its child's.
-  const acting = errand.kind === 'agent' ? stored.find((call) => call !== root) : root;
-  const expected = errand.kind === 'reject' ? 'rejected' : 'completed';
+  const acting = errand.kind === 'agent' ? child : root;
+  const [expected] = ENDINGS[errand.kind];
   if (!touched && (root.status !== expected || acting?.status !== expected)) {
     yield ['untouched', `it is ${stored.map((call) => call.status).join(', ')}`];
+  } else if (!ENDINGS[errand.kind].includes(root.status)) {
+    yield ['touched', `it is ${root.status}`];
   }
   if (errand.status !== root.status && errand.status !== 'outcome_unknown') {
     yield ['truth', `the client saw ${errand.status}, but it is ${root.status}`];
+  } else if (errand.status === 'completed' && !hasResult(root, errand.result)) {
+    yield ['truth', `the client saw the result ${JSON.stringify(errand.result)}, but it is ${root.result}`];
   }
   if (acting?.status === 'completed') {
     if (sent.length === 0 && errand.kind !== 'client')
       yield ['truth', 'it completed, but never reached the target'];
-    if (!acting.result?.includes(`"${errand.arguments.ticket}"`))
-      yield ['truth', `its result is ${acting.result}`];
+    // Every tool answers with its arguments.
+    if (!hasResult(acting, errand.arguments)) yield ['truth', `its result is ${acting.result}`];
   } else if (acting?.status !== 'outcome_unknown' && sent.length > 0 && errand.kind !== 'lookup') {
     yield ['truth', `it reached the target, but is ${acting?.status}`];
   }
+}
+
+function hasResult({ result }: StoredCall, value: unknown): boolean {
+  return result !== null && isDeepStrictEqual(JSON.parse(result), value);
 }
 
 function* checkDeliveries(errand: Errand, sent: Delivery[]): Generator<Finding> {

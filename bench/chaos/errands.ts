@@ -16,7 +16,9 @@ export interface Plan {
 export async function runErrand(api: PatientApi, plan: Plan): Promise<Errand> {
   const errand: Errand = { kind: plan.kind, arguments: plan.arguments, startedAt: performance.now() };
   try {
-    errand.status = (await follow(api, plan, errand)).status;
+    const { status, result } = await follow(api, plan, errand);
+    errand.status = status;
+    errand.result = result;
   } catch (error) {
     errand.trouble = error instanceof Error ? error.message : String(error);
   }

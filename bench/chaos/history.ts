@@ -20,6 +20,7 @@ export interface Errand {
   endedAt?: number;
   callId?: string;
   status?: string;
+  result?: unknown;
   /** Why the client gave up. */
   trouble?: string;
 }

@@ -38,6 +38,7 @@ const options = new Command('npm run chaos --')
   .addOption(
     new Option('--queue <backend>').choices(['postgres', 'redis']).default(hasRedis ? 'redis' : 'postgres'),
   )
+  .option('--no-eager', 'send every call through the queue')
   .addOption(
     new Option('--sabotage <guard>', 'break a guard, to see the checker fail').choices(Object.keys(SABOTAGE)),
   )
@@ -47,7 +48,9 @@ const options = new Command('npm run chaos --')
 process.once('SIGINT', () => cleanUp().finally(() => process.exit(130)));
 
 try {
-  console.log(`Seed ${options.seed}, on the ${options.queue} queue.`);
+  console.log(
+    `Seed ${options.seed}, on the ${options.queue} queue, with eager start ${options.eager ? 'on' : 'off'}.`,
+  );
   const { history, logs } = await runChaos(options);
   const violations = check(history);
   report(history, violations);

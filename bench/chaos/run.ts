@@ -18,15 +18,17 @@ export interface ChaosOptions {
   calls: number;
   faults: number;
   queue: 'postgres' | 'redis';
+  eager: boolean;
   sabotage?: Sabotage;
 }
 
 export async function runChaos(options: ChaosOptions): Promise<{ history: History; logs: string }> {
   const postgres = await startPostgres(scratchFolder());
-  const { queue } = options;
+  const { queue, eager } = options;
   const cluster = await startClusterOn(postgres.url, {
     processes: PROCESSES,
     queue,
+    eager,
     leaseSeconds: LEASE_SECONDS,
   });
   const api = new PatientApi(cluster.processes.slice(0, 2).map((server) => server.url));

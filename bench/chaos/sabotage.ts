@@ -11,6 +11,11 @@ function trigger(moment: string, change: string): string {
 export const SABOTAGE = {
   // The rescuer takes every call for idempotent.
   'second-send': trigger('INSERT ON calls FOR EACH ROW', 'NEW.repeatable := true'),
+  // A call that should be held is queued.
+  unapproved: trigger(
+    `INSERT ON calls FOR EACH ROW WHEN (NEW.status = 'pending_approval')`,
+    `NEW.status := 'queued'; NEW.approval_status := NULL; NEW.due_at := now()`,
+  ),
   // A reviewer's edit is dropped.
   arguments: trigger('UPDATE ON calls FOR EACH ROW', 'NEW.arguments := OLD.arguments'),
   // Events are altered after they are hashed.

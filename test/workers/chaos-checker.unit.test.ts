@@ -12,13 +12,21 @@ function soundHistory(): History {
         arguments: args,
         callId: 'c',
         status: 'completed',
+        result: { ...args },
         startedAt: 10,
         approvedAt: 11,
         endedAt: 13,
       },
     ],
     calls: [
-      { id: 'c', parent_id: null, ticket: 't', status: 'completed', result: '{"ticket":"t"}', audited: true },
+      {
+        id: 'c',
+        parent_id: null,
+        ticket: 't',
+        status: 'completed',
+        result: JSON.stringify(args),
+        audited: true,
+      },
     ],
     deliveries: [{ arguments: { ...args }, at: 12 }],
     faults: [],
@@ -32,6 +40,11 @@ function endAs(history: History, status: string, fault?: object) {
   if (fault) history.faults.push({ name: 'kill', from: 12, to: 20, interruptsWork: true, ...fault });
 }
 
+function withChildren(history: History, ids: string[]) {
+  history.errands[0].kind = 'agent';
+  history.calls.push(...ids.map((id) => ({ ...history.calls[0], id, parent_id: 'c' })));
+}
+
 const CASES: [string, string[], (history: History) => unknown][] = [
   ['a sound run', [], () => {}],
   ['an unknown outcome during a crash', [], (h) => endAs(h, 'outcome_unknown', {})],
@@ -42,12 +55,39 @@ const CASES: [string, string[], (history: History) => unknown][] = [
     (h) => endAs(h, 'outcome_unknown', { interruptsWork: false }),
   ],
   ['a failure that reached the target', ['truth'], (h) => endAs(h, 'failed', {})],
+  [
+    'an unknown outcome of an idempotent call',
+    ['touched'],
+    (h) => {
+      h.errands[0].kind = 'lookup';
+      endAs(h, 'outcome_unknown', {});
+    },
+  ],
+  [
+    'a call that a crash cancelled',
+    ['touched'],
+    (h) => {
+      h.deliveries.pop();
+      endAs(h, 'cancelled', {});
+    },
+  ],
   ['a call that stays queued', ['stuck'], (h) => endAs(h, 'queued', {})],
   ['a missing call', ['lost'], (h) => h.calls.pop()],
   ['a doubled call', ['lost'], (h) => h.calls.push({ ...h.calls[0], id: 'd' })],
+  ['a call nobody asked for', ['lost'], (h) => h.calls.push({ ...h.calls[0], id: 'd', ticket: 'u' })],
+  ['an agent with one child', [], (h) => withChildren(h, ['d'])],
+  ['an agent whose child was made twice', ['lost'], (h) => withChildren(h, ['d', 'e'])],
   ['a second request', ['second-send'], (h) => h.deliveries.push(h.deliveries[0])],
   ['a completion with no request', ['truth'], (h) => h.deliveries.pop()],
-  ["another call's result", ['truth'], (h) => Object.assign(h.calls[0], { result: '{"ticket":"u"}' })],
+  [
+    "another call's result",
+    ['truth'],
+    (h) => {
+      h.errands[0].result = { ticket: 'u', cents: 5 };
+      h.calls[0].result = JSON.stringify(h.errands[0].result);
+    },
+  ],
+  ['a result that only the client saw', ['truth'], (h) => Object.assign(h.errands[0], { result: null })],
   ['a final status that changed', ['truth'], (h) => Object.assign(h.errands[0], { status: 'failed' })],
   ['a request before the approval', ['unapproved'], (h) => Object.assign(h.deliveries[0], { at: 10.5 })],
   ['other arguments', ['arguments'], (h) => Object.assign(h.deliveries[0].arguments, { cents: 6 })],
