@@ -17,7 +17,7 @@ export function define(command: Command): void {
     .action(async (file: string, { withoutKeys }: { withoutKeys?: boolean }) => {
       const settings = readSettings(process.env);
       requireDatabase(settings);
-      const files = withoutKeys || settings.databaseUrl ? {} : generatedFiles(settings.dataDir);
+      const files = withoutKeys || settings.databaseUrl ? {} : generatedFiles(settings);
       const write = (output: Writable): Promise<void> => backUp(settings, files, output);
       await (file === '-' ? toStandardOutput(write) : toNewFile(file, write));
       const keys =
@@ -37,8 +37,10 @@ function backUp(settings: Settings, files: BackupHeader['files'], output: Writab
   });
 }
 
-function generatedFiles(dataDir: string): BackupHeader['files'] {
-  const present = GENERATED_FILES.filter((name) => existsSync(join(dataDir, name)));
+function generatedFiles({ dataDir, masterKeys }: Settings): BackupHeader['files'] {
+  // Once a setting gives the master key, a file that is left in the folder may open nothing.
+  const inUse = GENERATED_FILES.filter((name) => name !== MASTER_KEY_FILE || !masterKeys);
+  const present = inUse.filter((name) => existsSync(join(dataDir, name)));
   return Object.fromEntries(present.map((name) => [name, readFileSync(join(dataDir, name), 'utf8')]));
 }
 

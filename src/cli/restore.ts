@@ -1,4 +1,4 @@
-import { createReadStream, statSync } from 'node:fs';
+import { createReadStream, existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Readable } from 'node:stream';
 import type { Command } from 'commander';
@@ -9,8 +9,15 @@ import { Database } from '../db/database.js';
 import { checkLedger, migrate, requireUtf8 } from '../db/migrate.js';
 import { type BackupHeader, loadDump, openBackup } from './maintenance/backup-file.js';
 import { opens, withDatabase } from './maintenance/database.js';
+import {
+  markRestoreBegun,
+  markRestoreEnded,
+  refuseUnfinishedRestore,
+} from './maintenance/unfinished-restore.js';
 import { GENERATED_FILES, MASTER_KEY_FILE, writePrivateFile } from './serve/data-folder.js';
 import { parseMasterKeys, readSettings, type Settings } from './serve/settings.js';
+
+const USE_NEW_FOLDER = 'Move the folder aside, or choose another TOOLBOOTH_DATA_DIR.';
 
 export function define(command: Command): void {
   command
@@ -29,13 +36,20 @@ async function restore(settings: Settings, input: Readable, resume: boolean): Pr
   await checkLedger(header.ledger);
   requireMasterKey(settings, header);
   await withDatabase(settings, { alone: true }, async (database) => {
-    await requireUtf8(database.client);
-    await requireEmpty(database.client, settings);
-    await loadDump(dump, database);
+    const { client } = database;
+    await requireUtf8(client);
+    await refuseUnfinishedRestore(client);
+    await requireEmpty(client, settings);
+    await markRestoreBegun(client);
+    await loadDump(dump, database).catch(async (error: unknown) => {
+      await markRestoreEnded(client);
+      throw error;
+    });
     if (settings.databaseUrl === undefined) putBackKeys(settings.dataDir, header);
     await migrate(database.url);
-    await database.client.query('ANALYZE');
+    await client.query('ANALYZE');
     if (!resume) await doubtOpenCalls(database.url);
+    await markRestoreEnded(client);
   });
   console.error(`Restored the backup of ${header.created_at}.`);
 }
@@ -64,9 +78,19 @@ function inputFrom(file: string): Readable {
   return createReadStream(file);
 }
 
-function requireMasterKey({ masterKeys }: Settings, { files, key_check }: BackupHeader): void {
+function requireMasterKey(
+  { masterKeys, databaseUrl, dataDir }: Settings,
+  { files, key_check }: BackupHeader,
+): void {
+  const keyFile = join(dataDir, MASTER_KEY_FILE);
   const included = files[MASTER_KEY_FILE];
-  if (opens(masterKeys ?? (included ? parseMasterKeys(included) : []), key_check)) return;
+  const present =
+    databaseUrl === undefined && existsSync(keyFile) ? readFileSync(keyFile, 'utf8') : undefined;
+  if (included && present && included.trim() !== present.trim()) {
+    throw new Error(`${keyFile} holds another master key, and a restore replaces nothing. ${USE_NEW_FOLDER}`);
+  }
+  const generated = included ?? present;
+  if (opens(masterKeys ?? (generated ? parseMasterKeys(generated) : []), key_check)) return;
   const fault = masterKeys
     ? 'TOOLBOOTH_MASTER_KEY does not open this backup'
     : 'This backup does not hold its master key';
@@ -80,7 +104,7 @@ async function requireEmpty(client: pg.Client, { databaseUrl, dataDir }: Setting
   if (rowCount === 0) return;
   throw new Error(
     databaseUrl === undefined
-      ? `${dataDir} holds a database, and a restore replaces nothing. Move the folder aside, or choose another TOOLBOOTH_DATA_DIR.`
+      ? `${dataDir} holds a database, and a restore replaces nothing. ${USE_NEW_FOLDER}`
       : 'The database that DATABASE_URL names has tables, and a restore replaces nothing. Create an empty one for it.',
   );
 }

@@ -1,15 +1,17 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import {
   createDatabase,
+  eventually,
   fastScratchFolder,
   freePort,
   runCli,
   ServerProcess,
   type Settings,
   sql,
+  startCli,
   startTarget,
 } from '../support/index.js';
 import { serveFrom, tenantAt } from './embedded-server.js';
@@ -97,6 +99,7 @@ test('a backup that is cut short, foreign, too new or under another key writes n
   };
   expect(await refusalOf(whole.slice(0, -200))).toMatch(/pg_restore failed, and nothing was kept/);
   expect(await refusalOf('PGDMP')).toMatch(/not a file that "toolbooth backup" wrote/);
+  expect(await refusalOf(whole.replace('"files":', '"files"'))).toMatch(/first line is damaged/);
   expect(await refusalOf(whole.replace('0001_', '9999_'))).toMatch(/newer than this program/);
   const otherKey = {
     DATABASE_URL: env.DATABASE_URL,
@@ -106,6 +109,33 @@ test('a backup that is cut short, foreign, too new or under another key writes n
   expect(await sql(String(env.DATABASE_URL), `SELECT FROM pg_tables WHERE schemaname = 'public'`)).toEqual(
     [],
   );
+});
+
+test('a database is not served while its restore is under way, or after that was killed', async () => {
+  const env = { ...(await outside()), PORT: '0' };
+  const restoring = startCli(['restore', '-'], { env });
+  restoring.process.stdin.write(readFileSync(file).subarray(0, -200));
+  await eventually(() => sql(env.DATABASE_URL, 'TABLE unfinished_restore'));
+  const refusal = { code: 1, stderr: expect.stringMatching(/under way, or was interrupted/) };
+  expect(await runCli(['serve'], { env })).toMatchObject(refusal);
+  await restoring.kill();
+  expect(await runCli(['serve'], { env })).toMatchObject(refusal);
+});
+
+test("a restore keeps a folder's other master key", async () => {
+  const keyFile = join(fastScratchFolder(), 'master.key');
+  const key = randomBytes(32).toString('base64');
+  writeFileSync(keyFile, key);
+  const { stderr } = await runCli(['restore', file], inFolder(dirname(keyFile)));
+  expect(stderr).toMatch(/holds another master key/);
+  expect(readFileSync(keyFile, 'utf8')).toBe(key);
+});
+
+test('a backup says that it lacks a master key that comes from a setting', async () => {
+  const env = { TOOLBOOTH_DATA_DIR: original, TOOLBOOTH_MASTER_KEY_FILE: join(original, 'master.key') };
+  const { stdout, stderr } = await runCli(['backup', '-'], { env });
+  expect(stderr).toMatch(/does not hold the master key/);
+  expect(stdout).not.toContain('master.key');
 });
 
 test('a backup replaces no file, and makes no database where there is none', async () => {

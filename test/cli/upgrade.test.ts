@@ -1,10 +1,20 @@
 import { cpSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { Child, REPOSITORY, runCli, scratchFolder, startCluster, startTarget } from '../support/index.js';
+import {
+  Child,
+  createDatabase,
+  REPOSITORY,
+  runCli,
+  scratchFolder,
+  sql,
+  stall,
+  startCluster,
+  startTarget,
+} from '../support/index.js';
 
 /** This program with one more migration, which changes the table that open calls are in. */
-function nextVersion() {
+function buildNextVersion() {
   const root = scratchFolder();
   for (const entry of ['package.json', 'dist', 'prisma']) {
     cpSync(join(REPOSITORY, entry), join(root, entry), { recursive: true });
@@ -15,6 +25,8 @@ function nextVersion() {
   writeFileSync(join(migration, 'migration.sql'), 'ALTER TABLE calls ADD priority int NOT NULL DEFAULT 0;');
   return join(root, 'dist/cli/main.js');
 }
+
+const nextVersion = buildNextVersion();
 
 test('held and queued calls run once across a rolling upgrade, and the old version is then refused', async () => {
   const target = await startTarget();
@@ -32,7 +44,7 @@ test('held and queued calls run once across a rolling upgrade, and the old versi
   ]);
 
   const env = { ...cluster.env, PORT: '0' };
-  const upgraded = new Child(process.execPath, [nextVersion(), 'serve'], { env });
+  const upgraded = new Child(process.execPath, [nextVersion, 'serve'], { env });
   const [line] = await upgraded.printed(/^.*"msg":"listening".*$/m);
   // The old process is still serving, with statements that it prepared before the migration.
   queued.push(await t.agent.call('ship', { n: 4 }, { wait: 0 }));
@@ -52,4 +64,37 @@ test('held and queued calls run once across a rolling upgrade, and the old versi
     code: 1,
     stderr: expect.stringMatching(/newer than this program.*9999_priorities/),
   });
+});
+
+test('an old worker goes on working after the new version has migrated, and so does its backup', async () => {
+  const [cluster, target] = await Promise.all([startCluster(), startTarget()]);
+  const t = await cluster.createTenant();
+  await t.httpTool('refund', target, { require_approval: true });
+  await t.httpTool('slow', target.on('/slow', stall));
+  const refund = async () => {
+    const held = await t.agent.call('refund');
+    await t.reviewer.approve(held);
+    expect(await t.agent.waitFor(held)).toMatchObject({ status: 'completed', attempts: 1 });
+  };
+  await refund();
+  const running = await t.agent.call('slow', {}, { wait: 0.1 });
+  const request = await target.received(1, '/slow');
+  const backup = join(scratchFolder(), 'old.backup');
+  expect(await runCli(['backup', backup], { env: cluster.env })).toMatchObject({ code: 0 });
+
+  const env = { ...cluster.env, PORT: '0', TOOLBOOTH_ROLES: 'api' };
+  await new Child(process.execPath, [nextVersion, 'serve'], { env }).printed(/"msg":"listening"/);
+  request.reply(200, 'done');
+  expect(await t.agent.waitFor(running)).toMatchObject({ status: 'completed', result: 'done' });
+  await refund();
+
+  const DATABASE_URL = await createDatabase();
+  const restore = new Child(process.execPath, [nextVersion, 'restore', backup], {
+    env: { ...env, DATABASE_URL },
+  });
+  expect(await restore.exited).toMatchObject({ code: 0 });
+  expect(await sql(DATABASE_URL, 'SELECT status, priority FROM calls ORDER BY id')).toEqual([
+    { status: 'completed', priority: 0 },
+    { status: 'outcome_unknown', priority: 0 },
+  ]);
 });

@@ -47,14 +47,24 @@ export async function openBackup(input: Readable): Promise<{ header: BackupHeade
     }
   }
   const end = start.indexOf(NEWLINE);
-  const header = JSON.parse(start.toString('utf8', 0, end)) as BackupHeader;
-  if (header.toolbooth_backup !== 1)
-    throw new Error('A newer Toolbooth wrote this backup. Upgrade, then restore it.');
+  const header = parseHeader(start.toString('utf8', 0, end));
   async function* rest(): AsyncGenerator<Buffer> {
     yield start.subarray(end + 1);
     yield* chunks;
   }
   return { header, dump: Readable.from(rest()) };
+}
+
+function parseHeader(line: string): BackupHeader {
+  if (!line.startsWith(`${OPENING}1,`))
+    throw new Error('A newer Toolbooth wrote this backup. Upgrade, then restore it.');
+  try {
+    const header = JSON.parse(line) as BackupHeader;
+    if (Array.isArray(header.ledger) && header.key_check && header.files) return header;
+  } catch {
+    // Reported below. The parser's own message would quote the line, which holds keys.
+  }
+  throw new Error("This backup's first line is damaged. Restore another copy.");
 }
 
 /** In one transaction: a backup that is damaged or cut short leaves the database empty. */

@@ -4,6 +4,7 @@ import { Vault } from '../../db/vault.js';
 import { offeringToInstall } from '../serve/embedded-database.js';
 import { connectTo } from '../serve/outside-database.js';
 import { postgresBinOf, type Settings } from '../serve/settings.js';
+import { refuseUnfinishedRestore } from './unfinished-restore.js';
 
 export interface Connection {
   url: string;
@@ -48,6 +49,7 @@ export function requireDatabase({ databaseUrl, dataDir }: Settings): void {
 
 /** The text that only the database's master key decrypts. */
 export async function readKeyCheck(client: pg.Client): Promise<string> {
+  await refuseUnfinishedRestore(client);
   const { rowCount } = await client.query(`SELECT WHERE to_regclass('installation') IS NOT NULL`);
   const found = rowCount
     ? await client.query<{ key_check: string }>('SELECT key_check FROM installation')

@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import type { Logger } from 'pino';
 import { migrate } from '../../db/migrate.js';
 import type { Platform } from '../../tenants/platform.js';
+import { refuseUnfinishedRestore } from '../maintenance/unfinished-restore.js';
 import { masterKeysOf, operatorTokenOf } from './data-folder.js';
 import { type OpenDatabase, superviseEmbeddedPostgres } from './embedded-database.js';
 import { createTenantWithKeys, savedKeys, saveKeys } from './first-tenant.js';
@@ -32,6 +33,8 @@ async function serve(settings: Settings): Promise<void> {
   const log = await createLogger(settings.logLevel);
   const database = await openDatabase(settings, log);
   try {
+    const client = await connectTo(database.url);
+    await refuseUnfinishedRestore(client).finally(() => client.end());
     await migrate(database.url);
     // Loaded last, so that a wrong setting is reported at once.
     const { startServer } = await import('./compose.js');
@@ -57,7 +60,6 @@ async function openDatabase({ databaseUrl, dataDir }: Settings, log: Logger): Pr
   if (databaseUrl === undefined) {
     return superviseEmbeddedPostgres({ dataDir, binDir: postgresBinOf(process.env) }, log);
   }
-  await (await connectTo(databaseUrl)).end();
   return { url: databaseUrl, close: async () => {} };
 }
 
