@@ -1,13 +1,10 @@
 import fc from 'fast-check';
 import { afterAll, expect, test } from 'vitest';
-import { makeFixture, type PathValues, parametersIn } from './walk/fixtures.js';
+import { makeFixture, parametersIn } from './walk/fixtures.js';
 import type { Operation } from './walk/operations.js';
+import { PREPARATIONS, type Prepared } from './walk/preparations.js';
 import { type Request, startSite } from './walk/site.js';
-import { awkwardText, mutated, valuesOf } from './walk/values.js';
-
-// For a longer search: TOOLBOOTH_TEST_SEED=2 TOOLBOOTH_TEST_RUNS=500 npx vitest run generated-requests
-const seed = Number(process.env.TOOLBOOTH_TEST_SEED ?? 1);
-const runs = Number(process.env.TOOLBOOTH_TEST_RUNS ?? 16);
+import { awkwardText, mutated, RUNS, SEED, valuesOf } from './walk/values.js';
 
 const site = await startSite();
 const { api, known } = site;
@@ -16,8 +13,8 @@ const reading = await site.createTenant();
 afterAll(() => site.expectNothingLeftLoopback());
 
 /** What to change about a valid request. Each changes one part, so that the other parts let it get far. */
-function changesTo(operation: Operation, path: PathValues): Partial<Request>[] {
-  const sample = (changes, numRuns = runs) => fc.sample<Partial<Request>>(changes, { seed, numRuns });
+function changesTo(operation: Operation, { path = {}, body: validBody }: Prepared): Partial<Request>[] {
+  const sample = (changes, numRuns = RUNS) => fc.sample<Partial<Request>>(changes, { seed: SEED, numRuns });
   const changes: Partial<Request>[] = [{}];
   const query = operation.parameters.filter((parameter) => parameter.in === 'query');
   if (query.length > 0) {
@@ -39,18 +36,18 @@ function changesTo(operation: Operation, path: PathValues): Partial<Request>[] {
       changes.push(
         ...sample(
           awkwardText.map((text) => brief({ ...site.requiredQuery(operation), [name]: text })),
-          runs / 8,
+          RUNS / 8,
         ),
       );
     }
   }
   if (operation.bodySchema) {
-    const bodies = valuesOf(api, operation.bodySchema, known);
-    const valid = fc.constant(site.validBody(operation, path));
+    const bodies = valuesOf(api, operation.bodySchema, { ...known, ...validBody });
+    const valid = fc.constant(validBody ?? site.validBody(operation, path));
     changes.push(
       ...sample(
         fc.oneof(bodies, mutated(bodies), mutated(valid)).map((body) => ({ body })),
-        2 * runs,
+        2 * RUNS,
       ),
     );
   }
@@ -60,7 +57,7 @@ function changesTo(operation: Operation, path: PathValues): Partial<Request>[] {
     changes.push(
       ...sample(
         segments.map((text) => ({ path: { [name]: text } })),
-        runs / 4,
+        RUNS / 4,
       ),
     );
   }
@@ -73,17 +70,19 @@ function changesTo(operation: Operation, path: PathValues): Partial<Request>[] {
 test.concurrent.each(api.operations.map((operation) => [operation.name, operation] as const))(
   '%s never fails, and answers as documented',
   async (_name, operation) => {
-    const t = operation.method === 'get' ? reading : await site.createTenant();
-    const isPublic = operation.roles.includes('public');
-    const madeUp = Object.fromEntries(parametersIn(operation.path).map((name) => [name, 'plain']));
-    const fresh = async () => (isPublic ? madeUp : makeFixture(site, t, operation));
-    let path = await fresh();
+    const prepare = PREPARATIONS[operation.name];
+    const t = operation.method === 'get' && !prepare ? reading : await site.createTenant();
+    const fresh = async (): Promise<Prepared> =>
+      prepare ? prepare(t) : { path: await makeFixture(site, t, operation) };
+    let prepared = await fresh();
+    let successes = 0;
     const faults = new Map();
-    for (const [index, change] of changesTo(operation, path).entries()) {
-      const role = operation.roles[index % operation.roles.length];
+    for (const [index, change] of changesTo(operation, prepared).entries()) {
+      const role = prepared.role ?? operation.roles[index % operation.roles.length];
       const answer = await site.send(t[role] ?? {}, operation, {
+        ...prepared,
         ...change,
-        path: { ...path, ...change.path },
+        path: { ...prepared.path, ...change.path },
       });
       const fault = answer.status >= 500 ? `It answered ${answer.status}.` : api.mismatch(operation, answer);
       if (fault)
@@ -92,10 +91,12 @@ test.concurrent.each(api.operations.map((operation) => [operation.name, operatio
           sent: JSON.stringify(change).slice(0, 600),
           got: answer.text.slice(0, 200),
         });
+      if (answer.status < 300) successes++;
       const usedUp = answer.status < 300 && ['post', 'delete'].includes(operation.method);
-      if (usedUp) path = await fresh();
+      if (usedUp && !prepared.body) prepared = await fresh();
     }
     expect(faults.size, JSON.stringify([...faults], null, 1)).toBe(0);
+    expect(successes, 'No request succeeded. Add the route to PREPARATIONS.').toBeGreaterThan(0);
   },
-  runs * 10_000,
+  RUNS * 10_000,
 );

@@ -53,6 +53,7 @@ const FIXTURES: Record<string, (t: TestTenant, site: Site) => Promise<PathValues
 export const BODIES: Record<string, (path: PathValues) => unknown> = {
   'PUT /v1/tools/{name}': ({ name }) => ({ name, description: 'Changed.', type: 'client', client: {} }),
   'POST /v1/calls/{id}/result': () => ({ result: 1 }),
+  'POST /v1/callbacks/{token}': () => ({ result: 1 }),
   'POST /v1/calls/{id}/resolve': () => ({ result: 1 }),
 };
 

@@ -4,6 +4,10 @@ import type { ApiDocument } from './operations.js';
 /** Values that mean something to the tenant, by field name. `url` is the test's own target. */
 export type Known = Record<string, unknown> & { url: string };
 
+// For a longer search: TOOLBOOTH_TEST_SEED=2 TOOLBOOTH_TEST_RUNS=400 npx vitest run test/routes/generated
+export const SEED = Number(process.env.TOOLBOOTH_TEST_SEED ?? 1);
+export const RUNS = Number(process.env.TOOLBOOTH_TEST_RUNS ?? 16);
+
 const URL_FIELD = /(^|_)(url|uri|issuer|endpoint)$/;
 const ORIGIN = /\bhttps?:\/\/[^/\s"'\\]*/g;
 const DEEPEST = 5;
