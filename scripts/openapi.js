@@ -1,10 +1,10 @@
 // Writes openapi/openapi.json from the routes. With --check, fails if the file is out of date instead.
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { describeApi } from '../dist/routes/app.js';
+import { createDocsApp } from '../dist/routes/api-docs.js';
 
 const FILE = new URL('../openapi/openapi.json', import.meta.url);
 
-const document = `${JSON.stringify(await describeApi(), null, 2)}\n`;
+const document = `${JSON.stringify((await createDocsApp()).swagger(), null, 2)}\n`;
 if (!process.argv.includes('--check')) {
   mkdirSync(new URL('.', FILE), { recursive: true });
   writeFileSync(FILE, document);

@@ -1,5 +1,3 @@
-import swagger from '@fastify/swagger';
-import swaggerUi from '@fastify/swagger-ui';
 import { type FastifyBaseLogger, type FastifyInstance, fastify, LogController } from 'fastify';
 import { LIMITS } from '../contract/limits.js';
 import { didYouMean } from '../contract/nearest.js';
@@ -7,7 +5,6 @@ import { Problem } from '../contract/problem.js';
 import { serveConsentPages } from './consent-pages.js';
 import { serveConsole } from './console/index.js';
 import { readBodies } from './http/body.js';
-import { describeRoute, swaggerOptions } from './http/openapi.js';
 import { refuseUnparsed, sendProblem } from './http/problems.js';
 import { registerRoute } from './http/register.js';
 import { ROUTE_GROUPS } from './index.js';
@@ -20,12 +17,9 @@ class QuietStart extends LogController {
 }
 
 /** A process without the API role serves only health and metrics. */
-export async function createApp(
-  services: Services | undefined,
-  { api }: { api: boolean },
-): Promise<FastifyInstance> {
+export function createApp(services: Services, { api }: { api: boolean }): FastifyInstance {
   const app = fastify({
-    loggerInstance: services?.platform.log as FastifyBaseLogger | undefined,
+    loggerInstance: services.platform.log as FastifyBaseLogger,
     // A URL can hold a callback's signature, so requests are logged below, by their route.
     logController: new QuietStart({ disableRequestLogging: true }),
     exposeHeadRoutes: false,
@@ -35,50 +29,44 @@ export async function createApp(
     routerOptions: { maxParamLength: 4096, ignoreTrailingSlash: true },
     frameworkErrors: sendProblem,
     clientErrorHandler: refuseUnparsed,
+    schemaController: { compilersFactory: { buildValidator: noCompiler, buildSerializer: noCompiler } },
   });
-  // Schemas only describe the routes here: `registerRoute` checks requests, and keeps their JSON whole.
-  app.setValidatorCompiler(() => () => true);
   app.decorateRequest('caller', undefined);
   app.setErrorHandler(sendProblem);
   readBodies(app);
   if (app.log.level === 'debug' || app.log.level === 'trace') logRequests(app);
 
-  const groups = ROUTE_GROUPS.map((group) => ({
-    ...group,
-    routes: group.routes.filter((route) => api || route.onWorkers),
-  }));
-  const paths = groups.flatMap(({ routes }) => routes.map(({ path }) => path));
+  const routes = ROUTE_GROUPS.flatMap((group) => group.routes).filter((route) => api || route.onWorkers);
+  const paths = routes.map(({ path }) => path);
   app.setNotFoundHandler((request) => {
     const asked = `${request.method} ${request.url.split('?')[0]?.slice(0, 200)}`;
     const hint = api ? didYouMean(asked, paths) : ' This process is a worker: TOOLBOOTH_ROLES lacks "api".';
     throw new Problem('not_found', `There is no route ${asked}.${hint}`);
   });
   if (api) {
-    await app.register(swagger, swaggerOptions(groups));
-    await app.register(swaggerUi, {
-      routePrefix: '/docs',
-      logo: { type: 'image/svg+xml', content: '<svg xmlns="http://www.w3.org/2000/svg"/>' },
-      theme: { title: 'Toolbooth API' },
-    });
-    app.get('/openapi.json', () => app.swagger());
+    serveDocs(app);
     serveConsole(app, services);
-  }
-  if (api && services) {
     serveMcp(app, services);
     serveConsentPages(app, services);
   }
-  for (const { tag, routes } of groups) {
-    for (const route of routes) registerRoute(app, route, describeRoute(route, tag), services);
-  }
+  for (const route of routes) registerRoute(app, route, services);
   return app;
 }
 
-export async function describeApi(): Promise<object> {
-  const app = await createApp(undefined, { api: true });
-  await app.ready();
-  const document = app.swagger();
-  await app.close();
-  return document;
+/** `registerRoute` checks requests and writes answers, keeping their JSON whole, so Fastify need not load its own tools. */
+function noCompiler(): never {
+  throw new Error('A route may not give Fastify a schema. Register it with registerRoute.');
+}
+
+function serveDocs(app: FastifyInstance): void {
+  let loading: Promise<FastifyInstance> | undefined;
+  for (const path of ['/openapi.json', '/docs', '/docs/*']) {
+    app.get(path, async (request, reply) => {
+      loading ??= import('./api-docs.js').then(({ createDocsApp }) => createDocsApp());
+      const docs = await loading;
+      docs.routing(request.raw, reply.hijack().raw);
+    });
+  }
 }
 
 function logRequests(app: FastifyInstance): void {

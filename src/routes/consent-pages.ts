@@ -19,15 +19,13 @@ export function serveConsentPages(
   app: FastifyInstance,
   { platform, engine, limitRequestRate }: Services,
 ): void {
-  const options = { schema: { hide: true } };
-
   async function tenantOf(id: string): Promise<Tenant> {
     const tenant = /^\w{1,64}$/.test(id) ? await engine.tenants.current(id) : undefined;
     if (!tenant || tenant.suspended) throw staleLink();
     return tenant;
   }
 
-  app.get<{ Params: { token: string } }>('/oauth/connect/:token', options, ({ params }, reply) =>
+  app.get<{ Params: { token: string } }>('/oauth/connect/:token', ({ params }, reply) =>
     page(reply, async () => {
       const invited = readConnectLink(platform, params.token);
       if (!invited) throw staleLink();
@@ -41,7 +39,6 @@ export function serveConsentPages(
 
   app.get<{ Params: { tenant: string; provider: string } }>(
     '/oauth/callback/:tenant/:provider',
-    options,
     ({ params, url }, reply) =>
       page(reply, async () => {
         const { searchParams } = new URL(url, platform.publicUrl);

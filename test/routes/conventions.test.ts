@@ -9,6 +9,17 @@ test.each(['/healthz', '/readyz', '/openapi.json', '/docs'])('%s needs no key', 
   await anonymous.get(path).redirects(1).expect(200);
 });
 
+test("the API's docs come with their scripts and their document, and no other file", async () => {
+  await anonymous
+    .get('/docs/static/swagger-initializer.js')
+    .expect(200)
+    .expect('content-type', /javascript/);
+  await anonymous.get('/docs/static/swagger-ui.css').expect(200).expect('content-type', /css/);
+  expect(await anonymous.read('/docs/json')).toEqual(await anonymous.read('/openapi.json'));
+  for (const path of ['/docs/absent', '/docs/static/absent.js'])
+    expect((await anonymous.get(path).expect(404)).body.code).toBe('not_found');
+});
+
 test('an error is an RFC 9457 problem with a stable code', async () => {
   for (const path of ['/v1/tools/absent', '/v1/absent']) {
     const answer = await t.admin

@@ -2,6 +2,7 @@
 
 import type { AddressInfo } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { FastifyInstance } from 'fastify';
 import type { Logger } from 'pino';
 import { EventLog } from '../../audit/event-log.js';
 import { openQueue } from '../../calls/dispatch/queue.js';
@@ -60,7 +61,7 @@ export async function startServer(settings: ServerSettings, log: Logger, greet: 
   if (worker && settings.roles.api && settings.eager) engine.holdSlot = () => worker.holdSlotForEagerStart();
   services.metrics.worker = worker;
 
-  const app = await createApp(services, settings.roles);
+  const app = createApp(services, settings.roles);
   observeRequests(app, services);
   await engine.wakeups.start();
   await app.listen({ host: settings.host, port: settings.port, backlog: 4096 });
@@ -74,12 +75,11 @@ export async function startServer(settings: ServerSettings, log: Logger, greet: 
 
   /** A phase that hangs must not keep the later ones from running. */
   async function phase(name: string, ms: number, ...work: (Promise<unknown> | undefined)[]): Promise<void> {
-    const done = Promise.all(work).then(
-      () => true,
-      (error) => log.debug({ phase: name, fault: faultOf(error) }, 'a phase of the shutdown failed') ?? true,
-    );
-    if (!(await Promise.race([done, sleep(ms, false, { ref: false })])))
-      log.warn({ phase: name }, 'gave up waiting');
+    const done = Promise.all(work).catch((error) => {
+      log.debug({ phase: name, fault: faultOf(error) }, 'a phase of the shutdown failed');
+    });
+    const first = await Promise.race([done, sleep(ms, 'late', { ref: false })]);
+    if (first === 'late') log.warn({ phase: name }, 'gave up waiting');
   }
 
   async function stop(): Promise<void> {
@@ -177,7 +177,7 @@ function dutiesOf({ engine, db, platform, mailer, eventLog }: Services, worker: 
 }
 
 /** Node closes only the connections that are idle at that moment, and a kept-alive one would hold it up. */
-async function closeHttp(app: Awaited<ReturnType<typeof createApp>>): Promise<void> {
+async function closeHttp(app: FastifyInstance): Promise<void> {
   const closeIdle = setInterval(() => app.server.closeIdleConnections(), 20).unref();
   await app.close().finally(() => clearInterval(closeIdle));
 }

@@ -2,7 +2,6 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import pg from 'pg';
 import { type Account, accountFor, endOf, handOver, spawnOnCluster } from './account.js';
 import { chooseInstallation } from './installation.js';
 import { readLockFile, waitUntilFree } from './lock-file.js';
@@ -187,6 +186,8 @@ function run(site: Site, program: string, args: string[]): { child: ChildProcess
 }
 
 async function createDatabase(socketFolder: string): Promise<void> {
+  // Loaded here, since every client command reads the data folder through this file.
+  const { default: pg } = await import('pg');
   const client = new pg.Client(urlOf(socketFolder, 'postgres'));
   await client.connect();
   try {

@@ -28,7 +28,7 @@ const GUARDS = {
   'x-frame-options': 'DENY',
 };
 
-export function serveConsole(app: FastifyInstance, services: Services | undefined): void {
+export function serveConsole(app: FastifyInstance, services: Services): void {
   const zipped = new Map<string, Buffer>();
 
   async function sendFile(request: FastifyRequest, reply: FastifyReply): Promise<FastifyReply> {
@@ -51,8 +51,7 @@ export function serveConsole(app: FastifyInstance, services: Services | undefine
     return reply.header('content-encoding', 'gzip').send(zipped.get(name));
   }
 
-  const hidden = { schema: { hide: true } };
-  app.get('/console', hidden, sendFile);
-  app.get('/console/*', hidden, sendFile);
-  for (const route of [...signInRoutes, ...ssoRoutes]) registerRoute(app, route, hidden.schema, services);
+  app.get('/console', sendFile);
+  app.get('/console/*', sendFile);
+  for (const route of [...signInRoutes, ...ssoRoutes]) registerRoute(app, route, services);
 }

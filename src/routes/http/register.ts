@@ -1,5 +1,5 @@
 import type { TSchema } from '@sinclair/typebox';
-import type { FastifyInstance, FastifyRequest, FastifySchema, HTTPMethods } from 'fastify';
+import type { FastifyInstance, FastifyRequest, HTTPMethods } from 'fastify';
 import { checkShape } from '../../contract/check/index.js';
 import { LIMITS } from '../../contract/limits.js';
 import { Problem } from '../../contract/problem.js';
@@ -18,27 +18,20 @@ declare module 'fastify' {
   }
 }
 
-/** `services` is absent when the routes are only to be described. */
-export function registerRoute(
-  app: FastifyInstance,
-  route: Route,
-  schema: FastifySchema,
-  services?: Services,
-): void {
+export function registerRoute(app: FastifyInstance, route: Route, services: Services): void {
   const [method, url] = route.path.split(' ') as [HTTPMethods, string];
   const status = route.statuses?.[0] ?? (route.answer || route.otherAnswers ? 200 : 204);
   app.route({
     method,
     url,
-    schema,
     config: { route },
     bodyLimit: route.bodyLimit ?? LIMITS.bodyBytes,
     async onRequest(request) {
-      request.caller = services && (await admitRequest(services, route, request));
+      request.caller = await admitRequest(services, route, request);
     },
     async handler(request, reply) {
       // Inheriting the services spares each request a copy of them.
-      const context: Context = Object.assign(Object.create(services ?? null), checkRequest(route, request), {
+      const context: Context = Object.assign(Object.create(services), checkRequest(route, request), {
         caller: request.caller,
         request,
         reply: reply.code(status),

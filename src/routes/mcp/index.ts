@@ -19,12 +19,11 @@ export function serveMcp(app: FastifyInstance, services: Services): void {
     scope.addHook('onRequest', async (request) => checkOrigin(request, services.platform.publicUrl));
     describeResource(scope, services);
     for (const url of ['/mcp', '/mcp/:tenant'] as const) {
-      registerRoute(scope, mcpRoute(url), { hide: true }, services);
+      registerRoute(scope, mcpRoute(url), services);
       // There are no protocol sessions to listen to or to end.
       scope.route({
         method: ['GET', 'DELETE'],
         url,
-        schema: { hide: true },
         handler: (_request, reply) => reply.code(405).header('allow', 'POST').send(),
       });
     }

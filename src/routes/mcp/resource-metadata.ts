@@ -15,21 +15,17 @@ export function describeResource(scope: FastifyInstance, { db, engine, platform 
     return identity?.prefixed ? null : identity;
   }
 
-  scope.get<{ Params: { tenant: string } }>(
-    `${METADATA_PATH}/:tenant`,
-    { schema: { hide: true } },
-    async ({ params }) => {
-      const identity = await identityOf(params.tenant);
-      if (!identity)
-        throw new Problem('not_found', 'This tenant gives MCP hosts no way to sign in. Use a key.');
-      return {
-        resource: `${platform.publicUrl}/mcp/${params.tenant}`,
-        resource_name: 'Toolbooth',
-        authorization_servers: [identity.issuer],
-        bearer_methods_supported: ['header'],
-      };
-    },
-  );
+  scope.get<{ Params: { tenant: string } }>(`${METADATA_PATH}/:tenant`, async ({ params }) => {
+    const identity = await identityOf(params.tenant);
+    if (!identity)
+      throw new Problem('not_found', 'This tenant gives MCP hosts no way to sign in. Use a key.');
+    return {
+      resource: `${platform.publicUrl}/mcp/${params.tenant}`,
+      resource_name: 'Toolbooth',
+      authorization_servers: [identity.issuer],
+      bearer_methods_supported: ['header'],
+    };
+  });
 
   scope.addHook('onSend', async ({ params }, reply) => {
     const { tenant } = params as { tenant?: string };
