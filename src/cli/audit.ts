@@ -1,10 +1,11 @@
-import { open, readFile } from 'node:fs/promises';
+import { open } from 'node:fs/promises';
 import { createInterface } from 'node:readline';
 import type { Command } from 'commander';
 import type { JSONWebKeySet } from 'jose';
 import type { Claim } from '../audit/chain.js';
 import { openCheckpoint, verifyExport } from '../audit/verifier.js';
 import { findServerUrl } from './client/connection.js';
+import { readText } from './client/input.js';
 
 const FETCH_TIMEOUT_MS = 10_000;
 
@@ -75,7 +76,7 @@ async function readCheckpoint(path: string, jwks: JSONWebKeySet): Promise<Claim>
 }
 
 async function readObject(path: string): Promise<Record<string, unknown>> {
-  const text = await readFile(path, 'utf8');
+  const text = await readText(path);
   try {
     return { ...JSON.parse(text.trim()) };
   } catch {

@@ -89,6 +89,8 @@ export function define(command: Command): void {
       const tools = (await readDocuments(file)).flatMap(({ value }) =>
         isJsonObject(value) && Array.isArray(value.tools) ? value.tools : value,
       );
+      if (tools.length === 0)
+        throw new Error(`${file === '-' ? 'Standard input' : file} holds no definitions.`);
       await report(
         invocation,
         counted(tools.length, 'definition'),

@@ -149,13 +149,15 @@ test('tools are imported, listed and disabled', async () => {
   const api =
     "openapi: 3.0.0\r\ninfo: {title: Shop, version: '1'}\r\npaths: {/a: {get: {operationId: listOrders}}}\r\n";
   const lines = '{"name":"weather","parameters":{"type":"dict"}}\n{"name":"no good"}\n';
-  const [openapi, some, builtins] = await Promise.all([
+  const [openapi, some, none, builtins] = await Promise.all([
     json(t.admin, ['import', 'openapi', '-', '--prefix', 'shop_', '--base-url', t.url], api),
     runCli(['import', 'tools', '-'], { env, input: lines }),
+    runCli(['import', 'tools', '-'], { env, input: '' }),
     json(t.admin, ['import', 'builtins', 'meta', '--dry-run']),
   ]);
   expect(openapi.created).toEqual(['shop_listOrders']);
   expect(some).toMatchObject({ code: 2, stdout: expect.stringMatching(/^\+ weather\n! no good: /) });
+  expect(none).toMatchObject({ code: 1, stderr: expect.stringContaining('holds no definitions') });
   expect(builtins.created).toContain('tool_search');
 
   await json(t.admin, ['tools', 'disable', 'weather']);

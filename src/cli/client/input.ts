@@ -41,6 +41,7 @@ export async function readJson(given: string, what: string): Promise<JsonValue> 
     return parseJson(text);
   } catch (error) {
     if (!(error instanceof JsonSyntaxError)) throw error;
+    if (given.startsWith('@')) throw new Error(`${given.slice(1)} must be JSON. ${error.message}.`);
     throw new Error(`${what} must be JSON, @FILE, or - for standard input. ${error.message}.`);
   }
 }

@@ -89,7 +89,8 @@ export function readSettings(env: Environment): Settings {
 
   if (faults.length === 0 && settings.databaseUrl && !settings.masterKeys) {
     faults.push(
-      `TOOLBOOTH_MASTER_KEY is required with DATABASE_URL, and must be the same in every process. ${MAKE_A_KEY}`,
+      'TOOLBOOTH_MASTER_KEY is required with DATABASE_URL, and must be the same in every process. ' +
+        `A backup needs the key of the server that made it. A new database needs a new key. ${MAKE_A_KEY}`,
     );
   }
   if (faults.length > 0) throw new Error(faults.join('\n'));
