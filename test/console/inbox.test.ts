@@ -2,7 +2,9 @@ import { chmodSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { createTenant, outsideSettings, scratchFolder, startCli, startTarget } from '../support/index.js';
 import { appTool } from '../support/published.js';
-import { loaded, newPage, openAs, press, see } from './browser.js';
+import { loaded, press, see, startBrowser } from './browser.js';
+
+const { newPage, openAs } = await startBrowser();
 
 const input_schema = {
   type: 'object',

@@ -5,8 +5,9 @@ import { createTenant, startTarget } from '../support/index.js';
 import { calling, startModel } from '../support/model.js';
 import { agentTool, finished } from '../support/published.js';
 import { startProvider } from '../tenants/identity/provider.js';
-import { loaded, newPage, openAs, press, see } from './browser.js';
+import { loaded, press, see, startBrowser } from './browser.js';
 
+const { newPage, openAs } = await startBrowser();
 const t = await createTenant();
 const shop = await startTarget((request) => request.reply(shopStatus(request.path), { ok: true }));
 const pages = await fillTenant(t.url, t.admin.key, shop.url);

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { type Child, type Exit, freePort, type Settings } from './child.js';
 import { scratchFolder } from './cleanup.js';
-import { startCli } from './cli.js';
+import { type CliOptions, startCli } from './cli.js';
 import { Client } from './client.js';
 import { createDatabaseOn, type PostgresServer, sql } from './postgres.js';
 import { type RedisServer, startRedis } from './redis.js';
@@ -10,7 +10,7 @@ import { createTenantWith, type TenantOptions, type TestTenant } from './tenant.
 
 export type Roles = 'api,worker' | 'api' | 'worker';
 
-export interface ClusterOptions {
+export interface ClusterOptions extends Pick<CliOptions, 'optimised'> {
   /** One entry for each process. The first is the one that tenants' clients talk to. */
   processes?: Roles[];
   queue?: 'postgres' | 'redis';
@@ -38,7 +38,10 @@ export class ServerProcess {
   readonly url: string;
   private readonly lives: Child[] = [];
 
-  constructor(private readonly env: Settings) {
+  constructor(
+    private readonly env: Settings,
+    private readonly optimised?: boolean,
+  ) {
     this.url = `http://127.0.0.1:${env.PORT}`;
   }
 
@@ -54,7 +57,7 @@ export class ServerProcess {
   }
 
   async start(env: Settings = {}): Promise<void> {
-    this.lives.push(startCli(['serve'], { env: { ...this.env, ...env } }));
+    this.lives.push(startCli(['serve'], { env: { ...this.env, ...env }, optimised: this.optimised }));
     await this.child.printed(/"msg":"listening"/);
   }
 
@@ -92,6 +95,7 @@ export class Cluster {
     /** Stands in for every outside service. It answers 404 until a test gives it handlers. */
     readonly outside: Target,
     readonly redis?: RedisServer,
+    private readonly optimised?: boolean,
   ) {}
 
   get url(): string {
@@ -128,7 +132,7 @@ export class Cluster {
   /** Gives one more process its place and port, without starting it. */
   async prepare(roles: Roles, env: Settings = {}): Promise<ServerProcess> {
     const PORT = this.processes.length === 0 ? new URL(this.url).port : String(await freePort());
-    const server = new ServerProcess({ ...this.env, PORT, TOOLBOOTH_ROLES: roles, ...env });
+    const server = new ServerProcess({ ...this.env, PORT, TOOLBOOTH_ROLES: roles, ...env }, this.optimised);
     this.processes.push(server);
     return server;
   }
@@ -156,7 +160,7 @@ export async function startClusterOn(postgresUrl: string, options: ClusterOption
     ...outsideSettings(outside),
     ...options.env,
   };
-  const cluster = new Cluster(env, outside, redis);
+  const cluster = new Cluster(env, outside, redis, options.optimised);
   for (const roles of options.processes ?? ['api,worker' as const]) await cluster.prepare(roles);
   await Promise.all(cluster.processes.map((server) => server.start()));
   return cluster;

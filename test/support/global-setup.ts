@@ -41,7 +41,7 @@ function checkRedis(): void {
 async function offerSharedServer(postgresUrl: string): Promise<string> {
   let starting: Promise<Cluster> | undefined;
   const sharing = await startTarget(async (request) => {
-    starting ??= startClusterOn(postgresUrl);
+    starting ??= startClusterOn(postgresUrl, { optimised: true });
     const cluster = await starting;
     request.reply(200, request.path === '/logs' ? cluster.logs : cluster.env);
   });
