@@ -6,10 +6,11 @@ import { type CallConfig, HTTP_METHODS } from '../../../contract/tool-configs/ca
 import { objectAt } from '../../../formats/schemas/subschemas.js';
 import { type JsonObject, stringifyJson } from '../../../json/index.js';
 import { type Conversion, callConfigOf } from './call-config.js';
-import { readDocument, textOf, Unimportable } from './document.js';
+import { textOf, Unimportable } from './document.js';
 import { included } from './include.js';
 import { plainProse } from './keywords.js';
 import { listOperations, type Operation, type Skipped } from './operations.js';
+import { readDocument } from './read-document.js';
 import { SchemaLibrary } from './schema-library.js';
 import { authFor } from './security.js';
 import { baseUrlOf, serverVariables } from './servers.js';
