@@ -149,14 +149,24 @@ describe.each(ENGINE_MODES)('on the $queue queue, with eager start $eager', (mod
     test('heartbeats keep a claim alive', async () => {
       const { t, claim, answer } = await runnersTool();
       await t.agent.call('act');
-      const claimed = await claim();
-      for (let beat = 0; beat < 10; beat++) {
-        expect((await t.agent.read(`/v1/calls/${claimed.id}?wait=0.5`)).finished_at).toBeNull();
-        await t.runner
-          .post(`/v1/calls/${claimed.id}/heartbeat`, { claim_token: claimed.claim_token })
-          .expect(200);
+      const kept = await claim();
+      const heartbeat = async () =>
+        (await t.runner.post(`/v1/calls/${kept.id}/heartbeat`, { claim_token: kept.claim_token })).status;
+      // They go out on a timer, so that one slow answer holds up none of the next.
+      const beats = [heartbeat()];
+      const beating = setInterval(() => beats.push(heartbeat()), 300);
+      try {
+        // A younger claim that lapses shows that a whole lease has passed, and that a sweep has come by.
+        for (let lease = 0; lease < 2; lease++) {
+          await t.agent.call('act');
+          expect(await t.agent.waitFor(await claim())).toMatchObject({ status: 'outcome_unknown' });
+          expect((await t.agent.read(`/v1/calls/${kept.id}`)).finished_at).toBeNull();
+        }
+      } finally {
+        clearInterval(beating);
       }
-      await answer(claimed, 'done').expect(200);
+      expect(new Set(await Promise.all(beats))).toEqual(new Set([200]));
+      await answer(kept, 'done').expect(200);
     });
 
     test('a lapsed claim on an idempotent tool goes to the next runner, and the first cannot answer', async () => {
