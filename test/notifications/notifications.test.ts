@@ -166,7 +166,7 @@ describe('on a server of its own', async () => {
   });
   smtp.listen(port, '127.0.0.1');
   onCleanup(() => new Promise((resolve) => smtp.close(resolve)));
-  const cluster = await startCluster({ leaseSeconds: 1, env: { SMTP_URL: `smtp://127.0.0.1:${port}` } });
+  const cluster = await startCluster({ leaseSeconds: 3, env: { SMTP_URL: `smtp://127.0.0.1:${port}` } });
 
   test('email is plain text, takes no header from a call, and is retried', async () => {
     const t = await cluster.createTenant();

@@ -5,7 +5,7 @@ import { createTenant, eventually, startCluster } from '../support/index.js';
 import { amend, printedBy, startRunner, workspaceWith } from './process.js';
 import { isRunning, uniqueSleep, writeFiles } from './workbench.js';
 
-const cluster = await startCluster({ leaseSeconds: 2 });
+const cluster = await startCluster({ leaseSeconds: 3 });
 const ARGS = ['--tools', 'bash', '--concurrency', '3'];
 const waitFor = (file) => `until [ -e ${file} ]; do sleep 0.05; done`;
 

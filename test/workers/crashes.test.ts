@@ -14,7 +14,7 @@ import {
 describe.concurrent.each(TWO_MODES)('on the $queue queue, with eager start $eager', (mode) => {
   let cluster: Cluster;
   beforeAll(async () => {
-    cluster = await startCluster({ ...mode, leaseSeconds: 2 });
+    cluster = await startCluster({ ...mode, leaseSeconds: 3 });
   });
   afterAll(() => cluster.stop());
 

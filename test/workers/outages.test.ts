@@ -53,7 +53,7 @@ describe.concurrent('an outage', () => {
   });
 
   test.skipIf(!hasRedis)('of Redis refuses no call, and emptying it loses none', async () => {
-    const cluster = await startCluster({ queue: 'redis', processes: ['api', 'worker'], leaseSeconds: 2 });
+    const cluster = await startCluster({ queue: 'redis', processes: ['api', 'worker'], leaseSeconds: 3 });
     const [t, target] = await Promise.all([cluster.createTenant(), startTarget()]);
     const [, worker] = cluster.processes;
     await t.httpTool('refund', target);

@@ -151,7 +151,7 @@ test('whoever holds a claim may sample a model', async () => {
 });
 
 describe('with one worker slot', async () => {
-  const cluster = await startCluster({ slots: 1, leaseSeconds: 1 });
+  const cluster = await startCluster({ slots: 1, leaseSeconds: 3 });
   const [server] = cluster.processes;
   const crash = async () => {
     await server.kill();

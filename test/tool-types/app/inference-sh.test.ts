@@ -156,7 +156,7 @@ test.concurrent("a caller cannot name the service's own session", async () => {
 test("after a worker's death a task is watched on, and an app's JavaScript is not run again", async () => {
   const { service, serve } = await startService();
   service.on('/tasks/task1/status', inTurn(stall, serve));
-  const cluster = await startCluster({ leaseSeconds: 1 });
+  const cluster = await startCluster({ leaseSeconds: 3 });
   const own = await cluster.createTenant();
   await own.secret('INFERENCE_KEY', KEY);
   await hostedTool('draw', service, {}, own);

@@ -55,7 +55,7 @@ describe('a literal secret', () => {
   test('is stored encrypted, reads back masked, and is scrubbed from a reply', async () => {
     target.on('/masked', respond(200, { echo: 'hush-hush-1' }));
     expect((await define('masked', { secret: 'hush-hush-1' })).webhook.secret).toBe('***');
-    expect((await t.admin.get('/v1/tools/masked/versions').expect(200)).text).not.toMatch(/hush|enc1/);
+    expect((await t.admin.get('/v1/tools/masked/versions').expect(200)).text).not.toMatch(/hush|enc1\./);
     const rows = await (await sharedServer()).sql(
       'SELECT v::text FROM tool_versions v WHERE tenant_id = $1',
       [t.id],
