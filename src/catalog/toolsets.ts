@@ -1,14 +1,16 @@
 import type { Selector } from '../contract/policy.js';
-import { invalidField, notFound, Problem } from '../contract/problem.js';
+import { Problem } from '../contract/problem.js';
 import type { Page, PageQuery } from '../contract/shapes.js';
 import type { Toolset, ToolsetInput } from '../contract/toolsets.js';
 import type { Database, Rows } from '../db/database.js';
-import { rowsFor, toPage } from '../db/page.js';
 import { parseStored, stringifyJson } from '../json/index.js';
 import type { Caller } from '../tenants/caller.js';
-import { changeConfig, checkIfMatch, type Stored } from '../tenants/change-config.js';
+import { changeConfig, checkIfMatch, checkSameName, type Stored } from '../tenants/change-config.js';
+import { NamedTable } from '../tenants/named-table.js';
 import type { Catalog } from './catalog.js';
 import { checkNoCycle, checkToolsetUnused } from './toolset-users.js';
+
+const toolsets = new NamedTable<Rows.Toolset>('toolset', (client) => client.toolset);
 
 export async function putToolset(
   catalog: Catalog,
@@ -17,66 +19,45 @@ export async function putToolset(
   input: ToolsetInput,
   ifMatch?: string,
 ): Promise<Stored<Toolset>> {
-  if (input.name !== undefined && input.name !== name)
-    throw invalidField('/name', `It must be ${name}, as in the URL.`);
+  checkSameName(input.name, name);
   const selector = await catalog.selector(caller.tenant, input.tools, '/tools');
   checkNoCycle(name, selector, await catalog.toolsets(caller.tenant));
   const runner = caller.role === 'runner' ? caller.subject : null;
   if (runner !== null) await checkOwnTools(catalog, caller, selector);
-  const key = { tenant_id: caller.tenant.id, name };
   const data = {
     description: stringifyJson(input.description ?? ''),
     tools: stringifyJson(selector),
     runner,
   };
 
-  return changeConfig(catalog.platform.db, caller, async ({ tx, record, recheckWaitingCalls }) => {
-    const before = await tx.toolset.findFirst({ where: key });
+  return changeConfig(catalog.platform.db, caller, async (change) => {
+    const before = await toolsets.find(change.tx, caller.tenant.id, name);
     if (before) checkMayChange(caller, before);
     checkIfMatch(ifMatch, before?.version);
     if (before?.description === data.description && before.tools === data.tools) {
       return { resource: showToolset(before), created: false };
     }
-    const row = await tx.toolset.upsert({
-      where: { tenant_id_name: key },
-      create: { ...key, ...data },
-      update: { ...data, version: { increment: 1 }, updated_at: new Date() },
-    });
-    record({
-      type: before ? 'toolset.updated' : 'toolset.created',
-      id: name,
-      data: { version: row.version },
-    });
-    if (before) recheckWaitingCalls();
+    const row = await toolsets.save(change, caller.tenant.id, name, data);
+    if (before) change.recheckWaitingCalls();
     return { resource: showToolset(row), created: !before };
   });
 }
 
-export async function listToolsets(db: Database, tenantId: string, query: PageQuery): Promise<Page<Toolset>> {
-  const rows = await db.prisma.toolset.findMany({
-    where: { tenant_id: tenantId, name: { gt: query.cursor } },
-    orderBy: { name: 'asc' },
-    take: rowsFor(query),
-  });
-  return toPage(rows, query, (row) => row.name, showToolset);
+export function listToolsets(db: Database, tenantId: string, query: PageQuery): Promise<Page<Toolset>> {
+  return toolsets.list(db, tenantId, query, showToolset);
 }
 
 export async function readToolset(db: Database, tenantId: string, name: string): Promise<Toolset> {
-  const row = await db.prisma.toolset.findFirst({ where: { tenant_id: tenantId, name } });
-  if (!row) throw notFound('toolset', name);
-  return showToolset(row);
+  return showToolset(await toolsets.read(db.prisma, tenantId, name));
 }
 
 export function deleteToolset(db: Database, caller: Caller, name: string): Promise<void> {
-  const where = { tenant_id: caller.tenant.id, name };
-  return changeConfig(db, caller, async ({ tx, record, recheckWaitingCalls }) => {
-    const row = await tx.toolset.findFirst({ where });
-    if (!row) throw notFound('toolset', name);
-    checkMayChange(caller, row);
-    await checkToolsetUnused(tx, where.tenant_id, name);
-    await tx.toolset.deleteMany({ where });
-    record({ type: 'toolset.deleted', id: name });
-    recheckWaitingCalls();
+  const tenantId = caller.tenant.id;
+  return changeConfig(db, caller, async (change) => {
+    checkMayChange(caller, await toolsets.read(change.tx, tenantId, name));
+    await checkToolsetUnused(change.tx, tenantId, name);
+    await toolsets.delete(change, tenantId, name);
+    change.recheckWaitingCalls();
   });
 }
 

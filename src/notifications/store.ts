@@ -1,13 +1,13 @@
 import type { EventLog } from '../audit/event-log.js';
 import { SYSTEM } from '../audit/record.js';
 import type { Notification, NotificationInput, NotificationKind } from '../contract/notifications.js';
-import { invalidField, notFound, Problem } from '../contract/problem.js';
+import { invalidField, Problem } from '../contract/problem.js';
 import type { Page, PageQuery } from '../contract/shapes.js';
 import type { Database, Rows } from '../db/database.js';
-import { rowsFor, toPage } from '../db/page.js';
 import type { Vault } from '../db/vault.js';
 import { canonicalJson } from '../json/index.js';
 import { type Author, changeConfig, checkIfMatch, type Stored } from '../tenants/change-config.js';
+import { NamedTable } from '../tenants/named-table.js';
 import type { Platform } from '../tenants/platform.js';
 import { MASK, referencedSecret } from '../tool-types/http/secret-references.js';
 import { maskSigningSecret, sealSigningSecret } from '../tool-types/http/signing-secret.js';
@@ -22,6 +22,8 @@ export interface NotificationParts {
   /** Absent without SMTP_URL. */
   mailer: Mailer | undefined;
 }
+
+const notifications = new NamedTable<Rows.Notification>('notification', (client) => client.notification);
 
 export async function putNotification(
   { platform: { db, vault }, eventLog, mailer }: NotificationParts,
@@ -70,30 +72,19 @@ export async function putNotification(
 }
 
 export async function readNotification(db: Database, tenantId: string, name: string): Promise<Notification> {
-  const row = await db.prisma.notification.findFirst({ where: { tenant_id: tenantId, name } });
-  if (!row) throw notFound('notification', name);
-  return show(row);
+  return show(await notifications.read(db.prisma, tenantId, name));
 }
 
-export async function listNotifications(
+export function listNotifications(
   db: Database,
   tenantId: string,
   query: PageQuery,
 ): Promise<Page<Notification>> {
-  const rows = await db.prisma.notification.findMany({
-    where: { tenant_id: tenantId, name: { gt: query.cursor } },
-    orderBy: { name: 'asc' },
-    take: rowsFor(query),
-  });
-  return toPage(rows, query, ({ name }) => name, show);
+  return notifications.list(db, tenantId, query, show);
 }
 
 export function deleteNotification(db: Database, author: Author, name: string): Promise<void> {
-  return changeConfig(db, author, async ({ tx, record }) => {
-    const { count } = await tx.notification.deleteMany({ where: { tenant_id: author.tenant.id, name } });
-    if (count === 0) throw notFound('notification', name);
-    record({ type: 'notification.deleted', id: name });
-  });
+  return changeConfig(db, author, (change) => notifications.delete(change, author.tenant.id, name));
 }
 
 /** An admin may have changed it since it was read, and that version is left alone. */

@@ -1,9 +1,9 @@
 import { listTools, listVersions, readTool } from '../catalog/read.js';
 import { deleteTool, putTool } from '../catalog/store.js';
-import { invalidField } from '../contract/problem.js';
 import { NameParams, PageQuery, pageOf } from '../contract/shapes.js';
 import { Tool, ToolInput, ToolQuery } from '../contract/tools.js';
 import { isJsonObject } from '../json/index.js';
+import { checkSameName } from '../tenants/change-config.js';
 import { header, IfMatchHeader } from './http/headers.js';
 import { EVERY_ROLE, route, stored } from './http/route.js';
 
@@ -42,7 +42,7 @@ export const toolRoutes = [
       statuses: [200, 201],
     },
     async ({ catalog, caller, params, body, request, reply }) => {
-      if (body.name !== params.name) throw invalidField('/name', `It must be ${params.name}, as in the URL.`);
+      checkSameName(body.name, params.name);
       return stored(reply, await putTool(catalog, caller, body, { ifMatch: header(request, 'if-match') }));
     },
   ),

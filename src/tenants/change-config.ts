@@ -1,5 +1,5 @@
 import { type NewEvent, recordEvents } from '../audit/record.js';
-import { Problem } from '../contract/problem.js';
+import { invalidField, Problem } from '../contract/problem.js';
 import type { Database, Transaction } from '../db/database.js';
 
 /** Whoever changes a tenant's configuration. A `Caller` is one. */
@@ -57,6 +57,11 @@ export function changeConfig<Result>(
 export interface Stored<Resource> {
   resource: Resource;
   created: boolean;
+}
+
+/** The body of a PUT may repeat the name in its URL, so that what was read can be stored again. */
+export function checkSameName(inBody: string | undefined, name: string): void {
+  if ((inBody ?? name) !== name) throw invalidField('/name', `It must be ${name}, as in the URL.`);
 }
 
 /** Refuses a write whose `If-Match` names another version than the stored one. */

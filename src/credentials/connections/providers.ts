@@ -1,10 +1,15 @@
 import type { Provider, ProviderInput } from '../../contract/connections.js';
-import { invalidField, notFound } from '../../contract/problem.js';
 import type { Page, PageQuery } from '../../contract/shapes.js';
 import type { Database, Rows } from '../../db/database.js';
-import { rowsFor, toPage } from '../../db/page.js';
 import { canonicalJson, parseStored } from '../../json/index.js';
-import { type Author, changeConfig, checkIfMatch, type Stored } from '../../tenants/change-config.js';
+import {
+  type Author,
+  changeConfig,
+  checkIfMatch,
+  checkSameName,
+  type Stored,
+} from '../../tenants/change-config.js';
+import { NamedTable } from '../../tenants/named-table.js';
 import type { Platform } from '../../tenants/platform.js';
 import {
   checkProvider,
@@ -14,6 +19,8 @@ import {
   sealClientSecret,
 } from './definition.js';
 import { NO_TOKENS } from './tokens.js';
+
+const providers = new NamedTable<Rows.Provider>('provider', (client) => client.provider);
 
 export interface StoredProvider extends ProviderDefinition {
   name: string;
@@ -32,21 +39,18 @@ export function putProvider(
   input: ProviderInput,
   ifMatch?: string,
 ): Promise<Stored<Provider>> {
-  if ((input.name ?? name) !== name) throw invalidField('/name', `It must be ${name}, as in the URL.`);
+  checkSameName(input.name, name);
   const checked = checkProvider(input);
   const tenant_id = author.tenant.id;
-  return changeConfig(platform.db, author, async ({ tx, record }) => {
-    const before = await tx.provider.findFirst({ where: { tenant_id, name } });
+  return changeConfig(platform.db, author, async (change) => {
+    const { tx } = change;
+    const before = await providers.find(tx, tenant_id, name);
     checkIfMatch(ifMatch, before?.version);
     const previous = before ? parseStored<ProviderDefinition>(before.definition) : undefined;
     const client_secret = sealClientSecret(platform.vault, tenant_id, checked, previous);
     const definition = canonicalJson({ ...checked, client_secret });
     if (before?.definition === definition) return { resource: show(platform, before), created: false };
-    const row = await tx.provider.upsert({
-      where: { tenant_id_name: { tenant_id, name } },
-      create: { tenant_id, name, definition },
-      update: { definition, version: { increment: 1 }, updated_at: new Date() },
-    });
+    const row = await providers.save(change, tenant_id, name, { definition });
     if (previous && !keepsTokens(previous, checked)) {
       await tx.connection.updateMany({
         where: { tenant_id, provider: name, status: 'active' },
@@ -54,7 +58,6 @@ export function putProvider(
       });
       await tx.consent.deleteMany({ where: { tenant_id, connection: { provider: name } } });
     }
-    record({ type: `provider.${before ? 'updated' : 'created'}`, id: name, data: { version: row.version } });
     return { resource: show(platform, row), created: !before };
   });
 }
@@ -70,7 +73,7 @@ export async function findProvider(
   tenantId: string,
   name: string,
 ): Promise<StoredProvider | null> {
-  const row = await db.prisma.provider.findFirst({ where: { tenant_id: tenantId, name } });
+  const row = await providers.find(db.prisma, tenantId, name);
   return row && providerOf(row);
 }
 
@@ -79,36 +82,20 @@ export function providerOf({ definition, name, version }: Rows.Provider): Stored
 }
 
 export async function readProvider(platform: Platform, tenantId: string, name: string): Promise<Provider> {
-  const row = await platform.db.prisma.provider.findFirst({ where: { tenant_id: tenantId, name } });
-  if (!row) throw notFound('provider', name);
-  return show(platform, row);
+  return show(platform, await providers.read(platform.db.prisma, tenantId, name));
 }
 
-export async function listProviders(
+export function listProviders(
   platform: Platform,
   tenantId: string,
   query: PageQuery,
 ): Promise<Page<Provider>> {
-  const rows = await platform.db.prisma.provider.findMany({
-    where: { tenant_id: tenantId, name: { gt: query.cursor } },
-    orderBy: { name: 'asc' },
-    take: rowsFor(query),
-  });
-  return toPage(
-    rows,
-    query,
-    (row) => row.name,
-    (row) => show(platform, row),
-  );
+  return providers.list(platform.db, tenantId, query, (row) => show(platform, row));
 }
 
 /** Its connections go with it. */
 export function deleteProvider(db: Database, author: Author, name: string): Promise<void> {
-  return changeConfig(db, author, async ({ tx, record }) => {
-    const { count } = await tx.provider.deleteMany({ where: { tenant_id: author.tenant.id, name } });
-    if (count === 0) throw notFound('provider', name);
-    record({ type: 'provider.deleted', id: name });
-  });
+  return changeConfig(db, author, (change) => providers.delete(change, author.tenant.id, name));
 }
 
 function show(platform: Platform, row: Rows.Provider): Provider {

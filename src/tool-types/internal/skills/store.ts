@@ -1,11 +1,18 @@
 // The skills that a tenant's admins publish.
-import { invalidField, notFound } from '../../../contract/problem.js';
 import type { Page, PageQuery } from '../../../contract/shapes.js';
 import type { Skill, SkillInput } from '../../../contract/skills.js';
 import type { Database, Rows } from '../../../db/database.js';
-import { rowsFor, toPage } from '../../../db/page.js';
 import { parseStored, stringifyJson } from '../../../json/index.js';
-import { type Author, changeConfig, checkIfMatch, type Stored } from '../../../tenants/change-config.js';
+import {
+  type Author,
+  changeConfig,
+  checkIfMatch,
+  checkSameName,
+  type Stored,
+} from '../../../tenants/change-config.js';
+import { NamedTable } from '../../../tenants/named-table.js';
+
+const skills = new NamedTable<Rows.Skill>('skill', (client) => client.skill);
 
 export function putSkill(
   db: Database,
@@ -14,47 +21,33 @@ export function putSkill(
   input: SkillInput,
   ifMatch?: string,
 ): Promise<Stored<Skill>> {
-  if (input.name !== undefined && input.name !== name)
-    throw invalidField('/name', `It must be ${name}, as in the URL.`);
-  const key = { tenant_id: author.tenant.id, name };
+  checkSameName(input.name, name);
   const data = {
     description: stringifyJson(input.description),
     instructions: stringifyJson(input.instructions),
   };
-  return changeConfig(db, author, async ({ tx, record }) => {
-    const before = await tx.skill.findFirst({ where: key });
+  return changeConfig(db, author, async (change) => {
+    const before = await skills.find(change.tx, author.tenant.id, name);
     checkIfMatch(ifMatch, before?.version);
     if (before?.description === data.description && before.instructions === data.instructions) {
       return { resource: showSkill(before), created: false };
     }
-    const row = await tx.skill.upsert({
-      where: { tenant_id_name: key },
-      create: { ...key, ...data },
-      update: { ...data, version: { increment: 1 }, updated_at: new Date() },
-    });
-    record({ type: before ? 'skill.updated' : 'skill.created', id: name, data: { version: row.version } });
+    const row = await skills.save(change, author.tenant.id, name, data);
     return { resource: showSkill(row), created: !before };
   });
 }
 
 export async function findSkill(db: Database, tenantId: string, name: string): Promise<Skill | undefined> {
-  const row = await db.prisma.skill.findFirst({ where: { tenant_id: tenantId, name } });
+  const row = await skills.find(db.prisma, tenantId, name);
   return row ? showSkill(row) : undefined;
 }
 
 export async function readSkill(db: Database, tenantId: string, name: string): Promise<Skill> {
-  const skill = await findSkill(db, tenantId, name);
-  if (!skill) throw notFound('skill', name);
-  return skill;
+  return showSkill(await skills.read(db.prisma, tenantId, name));
 }
 
-export async function listSkills(db: Database, tenantId: string, query: PageQuery): Promise<Page<Skill>> {
-  const rows = await db.prisma.skill.findMany({
-    where: { tenant_id: tenantId, name: { gt: query.cursor } },
-    orderBy: { name: 'asc' },
-    take: rowsFor(query),
-  });
-  return toPage(rows, query, (row) => row.name, showSkill);
+export function listSkills(db: Database, tenantId: string, query: PageQuery): Promise<Page<Skill>> {
+  return skills.list(db, tenantId, query, showSkill);
 }
 
 export async function skillSummaries(
@@ -70,11 +63,7 @@ export async function skillSummaries(
 }
 
 export function deleteSkill(db: Database, author: Author, name: string): Promise<void> {
-  return changeConfig(db, author, async ({ tx, record }) => {
-    const { count } = await tx.skill.deleteMany({ where: { tenant_id: author.tenant.id, name } });
-    if (count === 0) throw notFound('skill', name);
-    record({ type: 'skill.deleted', id: name });
-  });
+  return changeConfig(db, author, (change) => skills.delete(change, author.tenant.id, name));
 }
 
 function showSkill(row: Rows.Skill): Skill {
