@@ -152,7 +152,7 @@ async function count(
       'approval.voted',
       ...(isDecided ? ['approval.decided'] : []),
     ],
-    detail: { vote: 'approve' },
+    detail: { vote: 'approve' as const },
     revision: call.revision,
     votes: stringifyJson(ballots),
   };

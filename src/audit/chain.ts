@@ -1,6 +1,7 @@
 // The format of the audit chain. The offline verifier uses it too, so it knows nothing of the database.
 import { sha256 } from '../db/digest.js';
-import { canonicalJson } from '../json/index.js';
+import { isoTime } from '../db/time.js';
+import { canonicalJson, canonicalText } from '../json/index.js';
 
 /** What precedes a tenant's first event. */
 export const FIRST_HASH = '0'.repeat(64);
@@ -40,4 +41,23 @@ export function sequenceOf(id: string): number | null {
 /** `event` is a line of an export without its `hash`, `seal` and `checkpoint`. */
 export function chainHash(previousHash: string, event: object): string {
   return sha256(previousHash + canonicalJson(event));
+}
+
+export interface StoredEvent {
+  tenantId: string;
+  sequence: number;
+  /** In milliseconds. */
+  time: number;
+  typeJson: string;
+  actorJson: string;
+  dataJson: string;
+}
+
+/** `chainHash` for the sealer, which has the event as pieces of JSON text and need not parse them. */
+export function chainHashOfStored(previousHash: string, event: StoredEvent): string {
+  return sha256(
+    `${previousHash}{"actor":${event.actorJson},"data":${canonicalText(event.dataJson)},` +
+      `"id":"${eventId(event.sequence)}","tenant_id":"${event.tenantId}",` +
+      `"timestamp":"${isoTime(event.time)}","type":${event.typeJson}}`,
+  );
 }

@@ -28,10 +28,10 @@ const EVENTS_PER_SCAN = 20_000;
 const SCANS_PER_PAGE = 10;
 
 /** `metadata` is a payload. It is joined in here, and not sealed, so that it can be erased. */
-const EVENTS_WITH_OWNERS = `
+const withOwners = (events: string): string => `
   SELECT event.sequence::float8 AS number, event.type, event.actor, event.data, event.at,
          owner.subject IS NOT NULL AS has_owner, owner.metadata
-  FROM events event
+  FROM ${events} event
   LEFT JOIN LATERAL (
     SELECT subject, runner, user_id, session_id, metadata FROM calls
     WHERE event.type ^@ ANY ('{call.,approval.}') AND tenant_id = event.tenant_id AND id = event.resource_id
@@ -46,7 +46,7 @@ const EVENTS_WITH_OWNERS = `
 
 const READ_EVENTS: Statement = {
   name: 'read_events',
-  text: `${EVENTS_WITH_OWNERS}
+  text: `${withOwners('events')}
     WHERE event.tenant_id = $1 AND event.sequence > $2 AND event.sequence <= $3
       AND ($5::text[] IS NULL OR event.type LIKE ANY ($5))
       AND (NOT $6 OR owner.subject IS NOT NULL)
@@ -57,10 +57,11 @@ const READ_EVENTS: Statement = {
     ORDER BY event.sequence LIMIT $4`,
 };
 
+/** `OFFSET 0` keeps the plan from walking the tenant's whole chain in order. */
 const READ_TIMELINE: Statement = {
   name: 'read_timeline',
-  text: `${EVENTS_WITH_OWNERS}
-    WHERE event.tenant_id = $1 AND event.resource_id = $2 AND event.sequence > $3
+  text: `${withOwners('(SELECT * FROM events WHERE resource_id = $2 OFFSET 0)')}
+    WHERE event.tenant_id = $1 AND event.sequence > $3
       AND event.type ^@ ANY ('{call.,approval.}')
     ORDER BY event.sequence LIMIT $4`,
 };

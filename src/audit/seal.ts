@@ -1,10 +1,13 @@
 // Moves events from where their writers left them into their tenants' chains.
 import type { Database, Statement } from '../db/database.js';
-import { parseStored } from '../json/index.js';
-import { chainHash, eventId, FIRST_HASH, SEAL, type SealClaim } from './chain.js';
+import { InputRows } from '../db/input-rows.js';
+import { chainHashOfStored, FIRST_HASH, SEAL, type SealClaim } from './chain.js';
 import type { Signer } from './signer.js';
 
 const BATCH_SIZE = 1000;
+/** JSON text cannot hold this character, so the fields need no escaping. */
+const SEPARATOR = '\x1f';
+const FIELDS = 5;
 
 /** One statement, so that the events and the heads they follow come from one snapshot. */
 const READ_UNSEALED: Statement = {
@@ -12,13 +15,21 @@ const READ_UNSEALED: Statement = {
   text: `
     SELECT batch.tenant_id, batch.events, head.sequence::float8, head.hash
     FROM (
-      SELECT tenant_id,
-             json_agg(json_build_array(id, type, actor, date_part('epoch', at), data) ORDER BY id) AS events
+      SELECT tenant_id, string_agg(
+        concat_ws('${SEPARATOR}', id, to_json(type), to_json(actor), date_part('epoch', at), data),
+        '${SEPARATOR}' ORDER BY id
+      ) AS events
       FROM (SELECT * FROM unsealed_events ORDER BY id LIMIT ${BATCH_SIZE}) oldest
       GROUP BY tenant_id
     ) batch
     LEFT JOIN LATERAL (SELECT * FROM chain_heads WHERE tenant_id = batch.tenant_id LIMIT 1) head ON true`,
 };
+
+const CLAIMS = new InputRows({ tenant_id: 'text', from: 'float8', events: 'float8', hash: 'text' });
+const LINKS = new InputRows(
+  { id: 'float8', sequence: 'float8', hash: 'text', seal: 'text' },
+  CLAIMS.nextParameter,
+);
 
 /**
  * A head moves only from where it was read, and a tenant's events move only with its head. So sealers
@@ -29,15 +40,15 @@ const STORE_SEALED: Statement = {
   text: `
     WITH advanced AS (
       INSERT INTO chain_heads AS head (tenant_id, batch_start, sequence, hash)
-      SELECT * FROM unnest($1::text[], $2::bigint[], $3::bigint[], $4::text[]) ORDER BY 1
+      ${CLAIMS.sql} ORDER BY 1
       ON CONFLICT (tenant_id) DO UPDATE
         SET sequence = excluded.sequence, hash = excluded.hash, batch_start = excluded.batch_start
         WHERE head.sequence + 1 = excluded.batch_start
       RETURNING tenant_id
     ), moved AS (
       DELETE FROM unsealed_events event
-      USING unnest($5::bigint[], $6::bigint[], $7::text[], $8::text[]) AS link (id, sequence, hash, seal)
-      WHERE event.id = link.id AND event.tenant_id = ANY (ARRAY(SELECT tenant_id FROM advanced))
+      USING (${LINKS.sql}) link
+      WHERE event.id = ANY (ARRAY[link.id::bigint]) AND event.tenant_id = ANY (ARRAY(SELECT tenant_id FROM advanced))
       RETURNING event.tenant_id, link.sequence, event.type, event.actor, event.resource_id, event.data,
                 event.at, link.hash, link.seal
     ), stored AS (
@@ -49,7 +60,8 @@ const STORE_SEALED: Statement = {
 
 interface Unsealed {
   tenant_id: string;
-  events: [id: number, type: string, actor: string, epochSeconds: number, data: string][];
+  /** The fields of one event after another. */
+  events: string;
   sequence: number | null;
   hash: string | null;
 }
@@ -69,10 +81,7 @@ export async function sealEvents(db: Database, signer: Signer): Promise<void> {
     const batches = await Promise.all(tenants.map((unsealed) => chain(unsealed, signer)));
     const claims = batches.map(({ claim }) => claim);
     const links = batches.flatMap((batch) => batch.links);
-    const advanced = await db.run(STORE_SEALED, [
-      ...columns(claims, ['tenant_id', 'from', 'events', 'hash']),
-      ...columns(links, ['id', 'sequence', 'hash', 'seal']),
-    ]);
+    const advanced = await db.run(STORE_SEALED, [...CLAIMS.values(claims), ...LINKS.values(links)]);
     if (links.length < BATCH_SIZE && advanced.length === tenants.length) return;
   }
 }
@@ -81,24 +90,22 @@ async function chain(unsealed: Unsealed, signer: Signer): Promise<{ claim: SealC
   const { tenant_id } = unsealed;
   const from = (unsealed.sequence ?? 0) + 1;
   let hash = unsealed.hash ?? FIRST_HASH;
-  const links = unsealed.events.map(([id, type, actor, epochSeconds, data], index): Link => {
-    const sequence = from + index;
-    const timestamp = new Date(Math.round(epochSeconds * 1000)).toISOString();
-    hash = chainHash(hash, {
-      actor,
-      data: parseStored(data),
-      id: eventId(sequence),
-      tenant_id,
-      timestamp,
-      type,
+  const fields = unsealed.events.split(SEPARATOR);
+  const field = (index: number): string => fields[index] as string;
+  const links: Link[] = [];
+  for (let start = 0; start < fields.length; start += FIELDS) {
+    const sequence = from + links.length;
+    hash = chainHashOfStored(hash, {
+      tenantId: tenant_id,
+      sequence,
+      typeJson: field(start + 1),
+      actorJson: field(start + 2),
+      time: Math.round(Number(field(start + 3)) * 1000),
+      dataJson: field(start + 4),
     });
-    return { id, sequence, hash, seal: null };
-  });
+    links.push({ id: Number(field(start)), sequence, hash, seal: null });
+  }
   const claim = { tenant_id, from, events: from + links.length - 1, hash };
   (links.at(-1) as Link).seal = await signer.sign(SEAL, claim);
   return { claim, links };
-}
-
-function columns<Row>(rows: Row[], names: (keyof Row)[]): unknown[][] {
-  return names.map((name) => rows.map((row) => row[name]));
 }

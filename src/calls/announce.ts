@@ -12,18 +12,13 @@ import { STOP, WRAP_UP } from './transitions/endings.js';
 import { RESUME } from './transitions/running.js';
 import { type Move, type MovedCall, runTransition, type Transition } from './transitions/transition.js';
 
-/**
- * Applies a transition and announces it. It gives `undefined` if the guard refused.
- * A transition that returns only some columns needs the `known` row, and brings that up to date.
- */
+/** Applies a transition and announces it. It gives `undefined` if the guard refused. */
 export async function move<Input extends Move>(
   engine: Engine,
   transition: Transition<Input>,
   input: Input,
-  known?: CallRow,
 ): Promise<MovedCall | undefined> {
-  const returned = await engine.transitions.apply(transition, input);
-  const moved = returned && known ? Object.assign(known, returned) : returned;
+  const moved = await engine.transitions.apply(transition, input);
   if (moved) await announce(engine, moved);
   return moved;
 }

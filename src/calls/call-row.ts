@@ -12,8 +12,8 @@ export interface CallRow extends Rows.Call {
 /** Named in full, so that a prepared statement survives a migration that adds a column. */
 export const CALL_COLUMNS: readonly string[] = Object.keys(Prisma.CallScalarFieldEnum);
 
-export function columnsOf(table: string): string {
-  return CALL_COLUMNS.map((column) => `${table}."${column}"`).join(', ');
+export function columnsOf(table: string, columns: readonly string[] = CALL_COLUMNS): string {
+  return [...new Set(columns)].map((column) => `${table}."${column}"`).join(', ');
 }
 
 const UNBOUNDED_COLUMNS = [

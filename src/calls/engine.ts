@@ -13,7 +13,7 @@ import { Quotas } from './gate/quotas.js';
 import { CallReader } from './reader.js';
 import { RunnerPresence } from './runners.js';
 import { type AdmittedCall, insertCalls, type Ticket } from './transitions/admit.js';
-import { Transitions, textSize } from './transitions/transition.js';
+import { Transitions } from './transitions/transition.js';
 import { Wakeups } from './wakeups.js';
 
 /** A worker's slot, held for one call. */
@@ -72,9 +72,7 @@ export function createEngine(platform: Platform, parts: EngineParts): Engine {
     catalog,
     sessions: new Sessions(db),
     leaseSeconds,
-    insert: groupCommit((tickets: Ticket[]) => insertCalls(db, tickets), {
-      sizeOf: ({ calls }) => calls.reduce((size, call) => size + textSize(call), 0),
-    }),
+    insert: groupCommit((tickets: Ticket[]) => insertCalls(db, tickets), { sizeOf: ({ size }) => size }),
     transitions: new Transitions(db),
     reader: new CallReader(db),
     dispatcher: new Dispatcher({ db, log, tenants, queue }, assumedSlots),

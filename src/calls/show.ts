@@ -1,6 +1,6 @@
 import type { Call } from '../contract/calls.js';
 import type { Spliced } from '../contract/shapes.js';
-import { timeText } from '../db/time.js';
+import { isoTime, timeText } from '../db/time.js';
 import { JsonText } from '../json/index.js';
 import type { CallRow } from './call-row.js';
 
@@ -34,7 +34,7 @@ export function showCall(call: CallRow): Exclude<Spliced<Call>, JsonText> {
     attempts: call.attempts,
     cached: call.cached,
     cost_usd: call.finished_at !== null && !call.sent && call.cost_usd !== null ? 0 : call.cost_usd,
-    created_at: call.created_at.toISOString(),
+    created_at: isoTime(call.created_at.getTime()),
     started_at: timeText(call.started_at),
     finished_at: timeText(call.finished_at),
     erased_at: timeText(call.erased_at),

@@ -18,6 +18,7 @@ export interface StatementRunner {
 
 const CONNECT_TIMEOUT_MS = 5000;
 const POOL_SIZE = 8;
+const RECENT_TIMES = 64;
 
 /**
  * Every named statement is written to find its rows by index. A plan is kept for the connection's life,
@@ -41,7 +42,7 @@ export class Database implements StatementRunner {
     readonly url: string,
     log: Logger,
   ) {
-    this.statementPool = openPool(url, STATEMENT_SETTINGS, log);
+    this.statementPool = openPool(url, STATEMENT_SETTINGS, log, withSharedTimes());
     this.prismaPool = openPool(url, ['jit=off'], log);
     this.prisma = new PrismaClient({
       adapter: new PrismaPg(this.prismaPool),
@@ -49,8 +50,8 @@ export class Database implements StatementRunner {
     });
   }
 
-  async run<Row>(statement: Statement, values: unknown[] = []): Promise<Row[]> {
-    return (await this.statementPool.query({ ...statement, values })).rows;
+  async run<Row>({ name, text }: Statement, values: unknown[] = []): Promise<Row[]> {
+    return (await this.statementPool.query({ name, text, values })).rows;
   }
 
   /** Runs named statements in one transaction, which a throw rolls back. */
@@ -80,7 +81,23 @@ export class Database implements StatementRunner {
   }
 }
 
-function openPool(url: string, settings: string[], log: Logger): pg.Pool {
+/** The rows of one statement share their times, and parsing each anew was the costliest part of reading them. */
+function withSharedTimes(): pg.CustomTypesConfig {
+  const types = new pg.TypeOverrides();
+  const parse = types.getTypeParser(pg.types.builtins.TIMESTAMPTZ) as unknown as (text: string) => Date;
+  const recent = new Map<string, Date>();
+  types.setTypeParser(pg.types.builtins.TIMESTAMPTZ, (text) => {
+    const known = recent.get(text);
+    if (known) return known;
+    if (recent.size >= RECENT_TIMES) recent.clear();
+    const time = parse(text);
+    recent.set(text, time);
+    return time;
+  });
+  return types;
+}
+
+function openPool(url: string, settings: string[], log: Logger, types?: pg.CustomTypesConfig): pg.Pool {
   // Prisma's adapter reads times as UTC. A paused process must not keep its locks for long.
   const options = [...settings, 'timezone=UTC', 'idle_in_transaction_session_timeout=30s'];
   const pool = new pg.Pool({
@@ -91,6 +108,7 @@ function openPool(url: string, settings: string[], log: Logger): pg.Pool {
     connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
     idleTimeoutMillis: 60_000,
     keepAlive: true,
+    types,
   });
   pool.on('error', (error) => log.warn({ reason: error.message }, 'an idle database connection was lost'));
   // The pool listens to idle connections only. One that breaks while lent out fails its next query.

@@ -1,13 +1,14 @@
 // Turns what a step did into a transition. This is where the rule against a silent second side effect is applied.
 import { SYSTEM } from '../audit/record.js';
 import { abandon } from '../calls/abandon.js';
-import { move, resume } from '../calls/announce.js';
+import { announce, move, resume } from '../calls/announce.js';
 import type { CallRow } from '../calls/call-row.js';
 import { waitForChildren } from '../calls/children.js';
 import type { Engine } from '../calls/engine.js';
 import { errorText, resultColumns } from '../calls/result.js';
-import { FINISH } from '../calls/transitions/endings.js';
+import { type Ending, FINISH } from '../calls/transitions/endings.js';
 import { RETRY, WAIT } from '../calls/transitions/running.js';
+import type { Move } from '../calls/transitions/transition.js';
 import { unknownOutcome } from '../calls/unknown-outcome.js';
 import { backoffSeconds } from '../egress/backoff.js';
 import { type JsonObject, toColumn } from '../json/index.js';
@@ -29,13 +30,13 @@ export async function saveOutcome(engine: Engine, call: CallRow, ran: Ran): Prom
   const { outcome, outputSchema, secrets } = ran;
   if (outcome.kind === 'failure') return saveFailure(engine, call, outcome, ran);
   if (outcome.kind === 'wait') return saveWait(engine, call, outcome, ran);
-  const result = await resultColumns(call, {
+  const { result, warnings } = await resultColumns(call, {
     value: outcome.value,
     warnings: outcome.warnings,
     outputSchema,
     secrets,
   });
-  await move(engine, FINISH, { status: 'completed', sent: true, ...underLease(call, ran), ...result }, call);
+  await finish(engine, call, ran, { status: 'completed', sent: true, result, warnings });
 }
 
 async function saveFailure(engine: Engine, call: CallRow, failure: Failure, ran: Ran): Promise<void> {
@@ -53,17 +54,25 @@ async function saveFailure(engine: Engine, call: CallRow, failure: Failure, ran:
   // A later step that cannot reach its target does not know what became of the work that an earlier one began.
   const inDoubt =
     delivery === 'in_doubt' || (!call.repeatable && (delivery === 'unknown' || (!sent && call.sent)));
-  await move(
-    engine,
-    FINISH,
-    {
-      ...underLease(call, ran),
-      status: inDoubt ? 'outcome_unknown' : 'failed',
-      error: errorText(inDoubt ? unknownOutcome(error) : error, ran.secrets),
-      sent,
-    },
-    call,
-  );
+  await finish(engine, call, ran, {
+    status: inDoubt ? 'outcome_unknown' : 'failed',
+    error: errorText(inDoubt ? unknownOutcome(error) : error, ran.secrets),
+    sent,
+  });
+}
+
+/** Brings `call` up to date, so that its payloads need not come back from the database. */
+async function finish(
+  engine: Engine,
+  call: CallRow,
+  ran: Ran,
+  ending: Omit<Ending, keyof Move>,
+): Promise<void> {
+  const finished = await engine.transitions.apply(FINISH, Object.assign(underLease(call, ran), ending));
+  if (!finished) return;
+  call.result = ending.result ?? null;
+  call.error = ending.error ?? null;
+  await announce(engine, Object.assign(call, finished));
 }
 
 async function saveWait(engine: Engine, call: CallRow, wait: Wait, ran: Ran): Promise<void> {

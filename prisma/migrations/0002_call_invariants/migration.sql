@@ -1,15 +1,15 @@
 -- What must hold of every call, whichever statement writes it.
 ALTER TABLE calls
   ADD CONSTRAINT calls_final_when_finished CHECK (CASE
-    WHEN status IN ('pending_approval', 'queued', 'running', 'awaiting_result') THEN finished_at IS NULL
-    WHEN status IN ('completed', 'failed', 'denied', 'rejected', 'expired', 'cancelled', 'outcome_unknown')
+    WHEN status = ANY ('{pending_approval,queued,running,awaiting_result}') THEN finished_at IS NULL
+    WHEN status = ANY ('{completed,failed,denied,rejected,expired,cancelled,outcome_unknown}')
       THEN finished_at IS NOT NULL
     ELSE false END),
   ADD CONSTRAINT calls_answered CHECK (
     finished_at IS NULL OR erased_at IS NOT NULL OR (status = 'completed') = (error IS NULL)),
   ADD CONSTRAINT calls_open_is_due CHECK (finished_at IS NOT NULL OR due_at IS NOT NULL OR awaits <> '{}'),
   ADD CONSTRAINT calls_running_is_leased CHECK (status <> 'running' OR (lease > 0 AND dispatched_at IS NOT NULL)),
-  ADD CONSTRAINT calls_window_is_active CHECK (dispatched_at IS NULL OR status IN ('queued', 'running')),
+  ADD CONSTRAINT calls_window_is_active CHECK (dispatched_at IS NULL OR status = ANY ('{queued,running}')),
   ADD CONSTRAINT calls_held_is_pending CHECK (
     (status = 'pending_approval') = (approval_status IS NOT DISTINCT FROM 'pending')),
   ADD CONSTRAINT calls_sent_only_if_approved CHECK (

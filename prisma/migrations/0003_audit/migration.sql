@@ -44,7 +44,7 @@ CREATE TABLE "tenant_settings" (
 );
 
 -- CreateIndex
-CREATE INDEX "events_tenant_id_resource_id_sequence_idx" ON "events"("tenant_id", "resource_id", "sequence");
+CREATE INDEX "events_resource_id_idx" ON "events"("resource_id");
 
 -- AddForeignKey
 ALTER TABLE "tenant_settings" ADD CONSTRAINT "tenant_settings_tenant_id_fkey" FOREIGN KEY ("tenant_id") REFERENCES "tenants"("id") ON DELETE CASCADE ON UPDATE CASCADE;

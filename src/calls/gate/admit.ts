@@ -74,7 +74,7 @@ async function tryToAdmit(
 ): Promise<Admitted | undefined> {
   const { tenant } = standing;
   const { batch, idempotency } = admission;
-  const lineage = { batch_id: batch?.id, ...admission.lineage };
+  const lineage = batch ? { ...admission.lineage, batch_id: batch.id } : (admission.lineage ?? {});
   const frozen: Frozen[] = [];
   const turn = new Turn();
   let size = 0;
@@ -96,6 +96,7 @@ async function tryToAdmit(
     idempotency,
     batch: batch && { ...batch, user_id: standing.userId, session_id: standing.session?.id ?? null },
     calls,
+    size,
   };
 
   // What is already accepted must be able to finish, so children are not held to the quotas.

@@ -91,13 +91,14 @@ export async function freeze(
     max_concurrency: tool?.max_concurrency,
     runner: tool?.runner,
     depth: 0,
+    status: placement.status,
     detail: {
       proposed_hash: proposed === args ? hash : argumentsHash(salt, proposed),
-      ...(decision && { source: decision.source, rule: decision.rule }),
+      rule: decision?.rule,
+      source: decision?.source,
     },
-    ...lineage,
-    ...placement,
   };
+  Object.assign(call, lineage, placement);
   return { call, charges: judged && willRun(placement) ? judged.verdict.charges : [] };
 }
 

@@ -1,15 +1,16 @@
 // The statement that makes calls. It is the only one that inserts them.
 import type { Rows, StatementRunner } from '../../db/database.js';
+import { type Columns, InputRows } from '../../db/input-rows.js';
 import { CALL_COLUMNS, type CallRow } from '../call-row.js';
 import type { Window } from '../dispatch/window.js';
 import { dueWhenFinal } from './endings.js';
-import { after, hasBacklog, NOW, recordEventsOf } from './transition.js';
+import { type EventDetail, recordEventsOf } from './events.js';
+import { LANE, lineUp, PLACE_IN_LINE } from './line-up.js';
+import { after, hasBacklog } from './transition.js';
 
 /** The columns that the gate sets, and their types. */
 const GIVEN = {
   id: 'text',
-  tenant_id: 'text',
-  tool: 'text',
   tool_version: 'int',
   pins: 'text',
   arguments: 'text',
@@ -37,7 +38,6 @@ const GIVEN = {
   position: 'int',
   spawned_by: 'text',
   decision: 'text',
-  config_version: 'int',
   cost_usd: 'float8',
   charges: 'text',
   cache_key: 'text',
@@ -52,7 +52,7 @@ const GIVEN = {
   result: 'text',
   error: 'text',
   warnings: 'text',
-} as const;
+} as const satisfies Columns;
 
 type AlwaysGiven =
   'id' | 'tenant_id' | 'tool' | 'arguments' | 'arguments_hash' | 'subject' | 'config_version';
@@ -66,7 +66,7 @@ export interface NewCall
   window?: Window;
   /** Set if a slot is held for the call: it then starts with a lease of so many seconds, if it enters. */
   eager_lease?: number;
-  detail: Record<string, string | null>;
+  detail: EventDetail;
 }
 
 export type NewBatch = Pick<Rows.Batch, 'id' | 'user_id' | 'session_id' | 'format' | 'requests' | 'metadata'>;
@@ -81,6 +81,8 @@ export interface Ticket {
   idempotency?: { key: string; fingerprint: string };
   batch?: NewBatch;
   calls: NewCall[];
+  /** The length of its calls' text. */
+  size: number;
 }
 
 export interface AdmittedCall extends CallRow {
@@ -88,55 +90,65 @@ export interface AdmittedCall extends CallRow {
   place: number;
 }
 
-const GIVEN_COLUMNS = Object.keys(GIVEN) as (keyof typeof GIVEN)[];
-const COLUMNS = GIVEN_COLUMNS.map((column) => `"${column}"`).join(', ');
-const TYPED_COLUMNS = Object.entries(GIVEN)
-  .map(([column, type]) => `"${column}" ${type}`)
-  .join(', ');
+const CALLS = new InputRows({
+  ...GIVEN,
+  status: 'text',
+  due_in: 'float8',
+  eager_lease: 'float8',
+  detail: 'json',
+});
+const PLACES = new InputRows(PLACE_IN_LINE, CALLS.nextParameter);
+const LANES = new InputRows(LANE, PLACES.nextParameter);
+const TICKETS = new InputRows(
+  {
+    id: 'text',
+    tenant_id: 'text',
+    subject: 'text',
+    config_version: 'int',
+    idempotency: 'json',
+    batch: 'json',
+  },
+  LANES.nextParameter,
+);
+
+const COLUMNS = ['tenant_id', 'tool', 'config_version', ...Object.keys(GIVEN)].map((column) => `"${column}"`);
 const DERIVED = `status, approval_status, approval_expires_at, attempts, tries, lease, due_at, dispatched_at,
   result_deadline, created_at, started_at, finished_at`;
+const NOW = after('0');
+const IS_CURRENT = 'config_version = (SELECT config_version FROM tenants WHERE id = given.tenant_id)';
 
 const ADMIT = {
   name: 'admit_calls',
   text: `
-    WITH current AS (
-      SELECT * FROM json_to_recordset($1)
-      AS t(id text, tenant_id text, subject text, config_version int, idempotency json, batch json, call_ids text[])
-      WHERE config_version = (SELECT config_version FROM tenants WHERE id = t.tenant_id)
+    WITH tickets AS (
+      SELECT id, tenant_id, subject, idempotency::json, batch::json FROM (${TICKETS.sql}) given WHERE ${IS_CURRENT}
     ), keyed AS (
       INSERT INTO idempotency_keys (tenant_id, subject, key, fingerprint, resource_id, check_at)
       SELECT tenant_id, subject, idempotency->>'key', idempotency->>'fingerprint', id, ${NOW} + interval '7 days'
-      FROM current WHERE idempotency IS NOT NULL ORDER BY 1, 2, 3
+      FROM tickets WHERE idempotency IS NOT NULL ORDER BY 1, 2, 3
       ON CONFLICT DO NOTHING RETURNING resource_id
     ), accepted AS (
-      SELECT * FROM current WHERE idempotency IS NULL OR id IN (SELECT resource_id FROM keyed)
+      SELECT * FROM tickets WHERE idempotency IS NULL OR id IN (SELECT resource_id FROM keyed)
     ), batches AS (
       INSERT INTO batches (id, tenant_id, subject, user_id, session_id, format, requests, metadata, created_at)
       SELECT id, tenant_id, subject, batch->>'user_id', batch->>'session_id', batch->>'format',
         batch->>'requests', batch->>'metadata', ${NOW}
       FROM accepted WHERE batch IS NOT NULL
-    ), input AS (
-      SELECT i.*, admitted.ticket, false AS has_children FROM json_to_recordset($2) AS i(${TYPED_COLUMNS},
-        status text, due_in float8, "window" json, eager_lease float8, detail jsonb)
-      JOIN (SELECT id AS ticket, unnest(call_ids) AS id FROM accepted) admitted USING (id)
     ), lanes AS MATERIALIZED (
-      SELECT lane.*, load.*,
-        ${hasBacklog('tenant_id = lane.tenant_id AND tool = lane.tool AND due_at <= statement_timestamp()')} AS behind
-      FROM (SELECT DISTINCT tenant_id, tool FROM input WHERE "window" IS NOT NULL) lane, LATERAL (
-        SELECT count(*) AS of_tenant, count(*) FILTER (WHERE tool = lane.tool) AS of_tool
-        FROM calls WHERE tenant_id = lane.tenant_id AND dispatched_at IS NOT NULL
+      SELECT given.*, load.*,
+        ${hasBacklog('tenant_id = given.tenant_id AND tool = given.tool AND due_at <= statement_timestamp()')} AS behind
+      FROM (${LANES.sql}) given, LATERAL (
+        SELECT count(*)::int AS of_tenant, count(*) FILTER (WHERE tool = given.tool)::int AS of_tool FROM calls
+        WHERE given.tool_window IS NOT NULL AND tenant_id = given.tenant_id AND dispatched_at IS NOT NULL
       ) load
-    ), entering AS (
-      SELECT id, place FROM (
-        SELECT id, "window", of_tenant + row_number() OVER (PARTITION BY tenant_id ORDER BY id) AS place,
-          of_tool + row_number() OVER (PARTITION BY tenant_id, tool ORDER BY id) AS tool_place
-        FROM input JOIN lanes USING (tenant_id, tool) WHERE "window" IS NOT NULL AND NOT behind
-      ) lined_up
-      WHERE place <= ("window"->>'tenant')::int AND tool_place <= ("window"->>'tool')::int
-    ), placed AS (
-      SELECT input.*, place, place IS NOT NULL AND eager_lease IS NOT NULL AS eager,
-        status = 'pending_approval' AS held, status IN ('completed', 'failed', 'denied') AS final
-      FROM input LEFT JOIN entering USING (id)
+      WHERE ${IS_CURRENT}
+    ), placed AS MATERIALIZED (
+      SELECT given.*, tenant_id, tool, config_version, enters, enters AND eager_lease IS NOT NULL AS eager,
+        status = 'pending_approval' AS held, status IN ('completed', 'failed', 'denied') AS final, false AS has_children
+      FROM (SELECT ${CALLS.columns}, ${PLACES.columns}) given JOIN lanes USING (lane), LATERAL (
+        SELECT (NOT behind AND of_tenant + in_tenant <= tenant_window AND of_tool + in_tool <= tool_window) IS TRUE
+      ) window_has_room (enters)
+      WHERE ticket IS NULL OR ticket IN (SELECT id FROM accepted)
     ), inserted AS (
       INSERT INTO calls (${COLUMNS}, awaits, ${DERIVED})
       SELECT ${COLUMNS}, '{}',
@@ -146,29 +158,29 @@ const ADMIT = {
         eager::int, eager::int, eager::int,
         CASE WHEN final THEN ${dueWhenFinal('placed', 'sent')}
           ELSE ${after('CASE WHEN eager THEN eager_lease ELSE due_in END')} END,
-        CASE WHEN place IS NOT NULL THEN ${NOW} END,
+        CASE WHEN enters THEN ${NOW} END,
         CASE WHEN status = 'awaiting_result' THEN ${after('due_in')} END,
         ${NOW}, CASE WHEN eager THEN ${NOW} END, CASE WHEN final THEN ${NOW} END
-      FROM placed ORDER BY id
-      RETURNING id, ${DERIVED}
-    ), announced AS (
-      SELECT id, tenant_id, subject AS actor, tool, tool_version, arguments_hash, salt, result, error, detail,
-        announcement.*, CASE WHEN held THEN 'pending' END AS approval_status
-      FROM placed, LATERAL (
-        SELECT status, 0 AS attempts,
-          CASE WHEN held THEN ARRAY['call.pending_approval', 'approval.requested'] ELSE ARRAY['call.' || status] END
-          AS events
-        UNION ALL SELECT 'running', 1, ARRAY['call.running'] WHERE eager
-      ) announcement
-    ), recorded AS (${recordEventsOf('announced')})
-    SELECT accepted.id AS ticket, placed.place::int, inserted.*
-    FROM accepted LEFT JOIN placed ON placed.ticket = accepted.id LEFT JOIN inserted ON inserted.id = placed.id`,
+      FROM placed
+      RETURNING id, ${DERIVED},
+        CASE WHEN status = 'queued' THEN (SELECT max(of_tenant) FROM lanes WHERE tenant_id = calls.tenant_id) END AS place
+    ), recorded AS (${recordEventsOf(`
+      SELECT id, tenant_id, subject AS actor, tool, tool_version, arguments_hash, salt, result, error, detail, type,
+        CASE WHEN type = 'call.running' THEN 'running' ELSE status END AS status,
+        (type = 'call.running')::int AS attempts, 'pending' AS approval_status
+      FROM (
+        SELECT *, unnest(CASE WHEN eager THEN '{call.queued,call.running}'
+          WHEN held THEN '{call.pending_approval,approval.requested}' ELSE ARRAY['call.' || status] END) AS type
+        FROM placed
+      ) announced`)}
+    )
+    SELECT * FROM inserted FULL JOIN (SELECT id FROM accepted WHERE batch IS NOT NULL) batch USING (id)`,
 };
 
 /** Parsed from text, because V8 copies such an object quickly, and one built key by key slowly. */
 const BLANK_CALL: CallRow = JSON.parse(
   JSON.stringify({
-    ...Object.fromEntries([...CALL_COLUMNS, 'place', 'ticket', 'backlog'].map((column) => [column, null])),
+    ...Object.fromEntries([...CALL_COLUMNS, 'place', 'backlog'].map((column) => [column, null])),
     edited: false,
     revision: 0,
     awaits: [],
@@ -184,30 +196,25 @@ export async function insertCalls(
   runner: StatementRunner,
   tickets: Ticket[],
 ): Promise<(AdmittedCall[] | undefined)[]> {
-  const rows = await runner.run<{ ticket: string; id: string | null }>(ADMIT, [
-    JSON.stringify(
-      tickets.map(({ id, tenant_id, subject, config_version, idempotency, batch, calls }) => ({
-        id,
-        tenant_id,
-        subject,
-        config_version,
-        idempotency,
-        batch,
-        call_ids: calls.map((call) => call.id),
-      })),
-    ),
-    JSON.stringify(tickets.flatMap(({ calls }) => calls)),
+  const { calls, places, lanes, tracked } = lineUp(tickets);
+  const rows = await runner.run<{ id: string }>(ADMIT, [
+    ...CALLS.values(calls),
+    ...PLACES.values(places),
+    ...LANES.values(lanes),
+    ...TICKETS.values(tracked),
   ]);
-  const accepted = new Set(rows.map(({ ticket }) => ticket));
-  const derived = new Map(rows.map((row) => [row.id, row]));
+  const stored = new Map(rows.map((row) => [row.id, row]));
   return tickets.map(({ id, calls }) =>
-    accepted.has(id) ? calls.map((call) => rowOf(call, derived.get(call.id))) : undefined,
+    stored.has(calls[0]?.id ?? id) ? calls.map((call) => rowOf(call, stored.get(call.id))) : undefined,
   );
 }
 
 /** Only what the database worked out comes back: the payloads are already here. */
 function rowOf(call: NewCall, derived: object | undefined): AdmittedCall {
   const row: Record<string, unknown> = { ...BLANK_CALL };
-  for (const column of GIVEN_COLUMNS) row[column] = call[column] ?? null;
+  for (const name in call) {
+    const value = call[name as keyof NewCall];
+    if (value !== undefined && value !== null && name in row) row[name] = value;
+  }
   return Object.assign(row, derived) as unknown as AdmittedCall;
 }

@@ -1,4 +1,5 @@
 // What reviewers do to a held call, other than reject it.
+import type { Columns } from '../../db/input-rows.js';
 import type { Placement } from '../gate/placement.js';
 import { dueWhenFinal, STILL_HELD } from './endings.js';
 import { after, defineTransition, type Move, NOW } from './transition.js';
@@ -17,8 +18,15 @@ export interface Count extends Move, Partial<Edit> {
   votes: string;
 }
 
-const BALLOT_INPUT = `revision int, votes text, arguments text, arguments_hash text, asks text, decision text,
-  expires_in float8`;
+const BALLOT_INPUT: Columns = {
+  revision: 'int',
+  votes: 'text',
+  arguments: 'text',
+  arguments_hash: 'text',
+  asks: 'text',
+  decision: 'text',
+  expires_in: 'float8',
+};
 
 const COUNT_BALLOT = `
   revision = c.revision + 1, votes = i.votes, edited = c.edited OR i.arguments IS NOT NULL,
@@ -32,6 +40,7 @@ const EXPIRY = `least(c.due_at, ${after('i.expires_in')})`;
 /** A vote, perhaps with an edit, that leaves the quorum unmet. */
 export const VOTE = defineTransition<Count>({
   name: 'vote_on_calls',
+  keepsStatus: true,
   input: BALLOT_INPUT,
   guard: STILL_HELD,
   set: `${COUNT_BALLOT}, due_at = ${EXPIRY}, approval_expires_at = ${EXPIRY}`,
@@ -42,8 +51,20 @@ const IS_FINAL = `i.status IN ('completed', 'denied')`;
 /** The vote that meets the quorum. The call goes where an allowed call would have gone. */
 export const APPROVE = defineTransition<Count & Placement & { config_version: number }>({
   name: 'approve_calls',
-  input: `${BALLOT_INPUT}, config_version int, status text, due_in float8, answerer text, sent boolean,
-    cache_key text, cached boolean, result text, error text, warnings text, charges text`,
+  input: {
+    ...BALLOT_INPUT,
+    config_version: 'int',
+    status: 'text',
+    due_in: 'float8',
+    answerer: 'text',
+    sent: 'boolean',
+    cache_key: 'text',
+    cached: 'boolean',
+    result: 'text',
+    error: 'text',
+    warnings: 'text',
+    charges: 'text',
+  },
   guard: `${STILL_HELD} AND i.config_version = (SELECT config_version FROM tenants WHERE id = c.tenant_id)`,
   set: `${COUNT_BALLOT}, approval_status = 'approved', decided_at = ${NOW}, config_version = i.config_version,
     status = i.status, answerer = i.answerer, sent = i.sent, cache_key = i.cache_key, cached = i.cached,

@@ -6,7 +6,8 @@ const CLAIM_ENDS = `least(${after('i.lease_seconds')}, c.result_deadline)`;
 
 export const CLAIM = defineTransition<Start & { claim_token: string }>({
   name: 'claim_calls',
-  input: 'lease_seconds float8, config_version int, claim_token text',
+  keepsStatus: true,
+  input: { lease_seconds: 'float8', config_version: 'int', claim_token: 'text' },
   guard: `c.status = 'awaiting_result' AND c.claim_token IS NULL AND c.due_at > ${NOW} AND ${JUDGED_CURRENTLY}`,
   set: `claim_token = i.claim_token, lease = c.lease + 1, attempts = c.attempts + 1, tries = c.tries + 1,
     sent = true, due_at = ${CLAIM_ENDS}, started_at = coalesce(c.started_at, ${NOW}),
@@ -17,7 +18,8 @@ export const HEARTBEAT = defineTransition<
   Move & { claim_token: string; lease_seconds: number; progress?: string }
 >({
   name: 'renew_claims',
-  input: 'claim_token text, lease_seconds float8, progress text',
+  keepsStatus: true,
+  input: { claim_token: 'text', lease_seconds: 'float8', progress: 'text' },
   guard: `c.status = 'awaiting_result' AND c.claim_token = i.claim_token`,
   set: `due_at = ${CLAIM_ENDS}, progress = coalesce(i.progress, c.progress)`,
 });
@@ -25,7 +27,8 @@ export const HEARTBEAT = defineTransition<
 /** Offers a call again whose claim has lapsed. The lease rises, so an answer already on its way is refused. */
 export const UNCLAIM = defineTransition<Move & { lease: number }>({
   name: 'unclaim_calls',
-  input: 'lease int',
+  keepsStatus: true,
+  input: { lease: 'int' },
   guard: `c.status = 'awaiting_result' AND c.lease = i.lease AND c.due_at <= ${NOW}`,
   set: 'claim_token = NULL, lease = c.lease + 1, due_at = c.result_deadline',
 });

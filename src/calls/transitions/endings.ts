@@ -1,6 +1,7 @@
 // Every way in which a call becomes final.
 import { SYSTEM } from '../../audit/record.js';
 import type { CallStatus } from '../../contract/calls.js';
+import type { Columns } from '../../db/input-rows.js';
 import type { CallRow } from '../call-row.js';
 import { after, defineTransition, type Move, NOW } from './transition.js';
 
@@ -13,7 +14,13 @@ export interface Ending extends Move {
   sent?: boolean;
 }
 
-const ENDING_INPUT = 'status text, result text, error text, warnings text, sent boolean';
+const ENDING_INPUT: Columns = {
+  status: 'text',
+  result: 'text',
+  error: 'text',
+  warnings: 'text',
+  sent: 'boolean',
+};
 
 /**
  * When a final call is next due. One that leaves something to do (a batch to finish, a parent to wake,
@@ -47,7 +54,7 @@ export function asRead(call: CallRow, actor: string = SYSTEM): Move & AsRead {
   return { id: call.id, tenant_id: call.tenant_id, actor, was: call.status, lease: call.lease };
 }
 
-const AS_READ_INPUT = 'was text, lease int';
+const AS_READ_INPUT: Columns = { was: 'text', lease: 'int' };
 const AS_READ = 'c.status = i.was AND c.lease = i.lease';
 
 /** A worker's outcome. It may come late, and still settle a call whose lease had lapsed. */
@@ -55,28 +62,17 @@ export const FINISH = defineTransition<
   Ending & { lease: number; state?: string | null; usage?: string | null }
 >({
   name: 'finish_calls',
-  input: `${ENDING_INPUT}, lease int, state text, usage text`,
+  input: { ...ENDING_INPUT, lease: 'int', state: 'text', usage: 'text' },
   guard: `c.lease = i.lease AND c.erased_at IS NULL
     AND (c.status = 'running' OR (c.status = 'outcome_unknown' AND i.status <> 'outcome_unknown'))`,
   set: `${END}, state = coalesce(i.state, c.state), usage = coalesce(i.usage, c.usage)`,
-  returns: [
-    'status',
-    'result',
-    'error',
-    'warnings',
-    'sent',
-    'finished_at',
-    'due_at',
-    'state',
-    'usage',
-    'progress',
-  ],
+  returns: ['status', 'warnings', 'sent', 'finished_at', 'due_at', 'state', 'usage', 'progress'],
 });
 
 /** An answer from a client, a runner, a callback or a person, or a reviewer's word on an unknown outcome. */
 export const ANSWER = defineTransition<Ending & AsRead & { answer_digest: string }>({
   name: 'answer_calls',
-  input: `${ENDING_INPUT}, ${AS_READ_INPUT}, answer_digest text`,
+  input: { ...ENDING_INPUT, ...AS_READ_INPUT, answer_digest: 'text' },
   guard: `${AS_READ} AND c.erased_at IS NULL`,
   set: `${END}, answer_digest = i.answer_digest, attempts = greatest(c.attempts, 1)`,
 });
@@ -86,7 +82,7 @@ export type Stop = Ending & AsRead & { decision?: string };
 /** A cancellation, or a denial of a call that has not been sent yet. */
 export const STOP = defineTransition<Stop>({
   name: 'stop_calls',
-  input: `${ENDING_INPUT}, ${AS_READ_INPUT}, decision text`,
+  input: { ...ENDING_INPUT, ...AS_READ_INPUT, decision: 'text' },
   guard: AS_READ,
   set: `${END}, ${CLOSE_APPROVAL}, decision = coalesce(i.decision, c.decision)`,
 });
@@ -94,7 +90,7 @@ export const STOP = defineTransition<Stop>({
 /** An approval's expiry, a result's deadline, or the end of a lease or a claim. */
 export const END_OVERDUE = defineTransition<Ending & AsRead>({
   name: 'end_overdue_calls',
-  input: `${ENDING_INPUT}, ${AS_READ_INPUT}`,
+  input: { ...ENDING_INPUT, ...AS_READ_INPUT },
   guard: `${AS_READ} AND c.due_at <= ${NOW}`,
   set: `${END}, ${CLOSE_APPROVAL}`,
 });
@@ -104,7 +100,7 @@ export const STILL_HELD = `c.status = 'pending_approval' AND c.revision = i.revi
 
 export const REJECT = defineTransition<Ending & { revision: number; votes: string }>({
   name: 'reject_calls',
-  input: `${ENDING_INPUT}, revision int, votes text`,
+  input: { ...ENDING_INPUT, revision: 'int', votes: 'text' },
   guard: STILL_HELD,
   set: `${END}, ${CLOSE_APPROVAL}, votes = i.votes, revision = c.revision + 1`,
 });
@@ -112,6 +108,7 @@ export const REJECT = defineTransition<Ending & { revision: number; votes: strin
 /** Marks a final call's loose ends as tied up. */
 export const WRAP_UP = defineTransition<Move>({
   name: 'wrap_up_calls',
+  keepsStatus: true,
   guard: 'c.finished_at IS NOT NULL AND c.due_at IS NOT NULL',
   set: 'due_at = NULL',
   returns: [],

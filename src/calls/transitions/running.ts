@@ -15,7 +15,7 @@ export const JUDGED_CURRENTLY = `
 /** The attempt and its lease commit before anything is sent. Resuming after a wait is not a new attempt. */
 export const START = defineTransition<Start>({
   name: 'start_calls',
-  input: 'lease_seconds float8, config_version int',
+  input: { lease_seconds: 'float8', config_version: 'int' },
   guard: `c.status = 'queued' AND c.dispatched_at IS NOT NULL AND ${JUDGED_CURRENTLY}`,
   set: `status = 'running', lease = c.lease + 1, tries = c.tries + 1,
     attempts = CASE WHEN c.tries = 0 AND c.attempts > 0 THEN c.attempts ELSE c.attempts + 1 END,
@@ -27,7 +27,8 @@ const LEASE_HELD = `c.status = 'running' AND c.lease = i.lease`;
 
 export const RENEW = defineTransition<Move & { lease: number; lease_seconds: number; progress?: string }>({
   name: 'renew_leases',
-  input: 'lease int, lease_seconds float8, progress text',
+  keepsStatus: true,
+  input: { lease: 'int', lease_seconds: 'float8', progress: 'text' },
   guard: LEASE_HELD,
   set: `due_at = ${after('i.lease_seconds')}, progress = coalesce(i.progress, c.progress)`,
   returns: [],
@@ -45,7 +46,14 @@ export interface Retry extends Move {
 
 export const RETRY = defineTransition<Retry>({
   name: 'retry_calls',
-  input: 'lease int, delay float8, sent boolean, state text, usage text, if_overdue boolean',
+  input: {
+    lease: 'int',
+    delay: 'float8',
+    sent: 'boolean',
+    state: 'text',
+    usage: 'text',
+    if_overdue: 'boolean',
+  },
   guard: `${LEASE_HELD} AND (i.if_overdue IS NOT TRUE OR c.due_at <= ${NOW})`,
   set: `status = 'queued', due_at = ${after('i.delay')}, dispatched_at = NULL, sent = c.sent OR i.sent,
     state = coalesce(i.state, c.state), usage = coalesce(i.usage, c.usage)`,
@@ -70,8 +78,17 @@ const DEADLINE = `CASE WHEN i.result_timeout IS NOT NULL
 /** Gives up the slot. The result's deadline runs from the first wait, and pauses for children. */
 export const WAIT = defineTransition<BeginWait>({
   name: 'begin_waits',
-  input: `lease int, state text, usage text, answerer text, awaits text[], has_children boolean, wake_in float8,
-    result_timeout float8, sent boolean`,
+  input: {
+    lease: 'int',
+    state: 'text',
+    usage: 'text',
+    answerer: 'text',
+    awaits: 'words',
+    has_children: 'boolean',
+    wake_in: 'float8',
+    result_timeout: 'float8',
+    sent: 'boolean',
+  },
   guard: LEASE_HELD,
   set: `status = 'awaiting_result', dispatched_at = NULL, tries = 0, sent = c.sent OR i.sent, state = i.state,
     usage = coalesce(i.usage, c.usage), answerer = i.answerer, awaits = i.awaits,
