@@ -1,6 +1,6 @@
-import type { Readable } from 'node:stream';
 import { LRUCache } from 'lru-cache';
 import type { Agent } from 'undici';
+import { joinCohort } from '../db/cohort.js';
 import { parseAllowList } from './allow-list.js';
 import type { Egress, OutboundRequest, OutboundResponse } from './egress.js';
 import { Exchange } from './exchange.js';
@@ -32,7 +32,8 @@ export function createEgress({ allow }: { allow: readonly string[] }): Egress {
       const exchange = new Exchange(request);
       try {
         const reply = await sendFollowing(exchange, agentFor(request.tenantAllow), request);
-        const { body, truncated } = await readUpTo(reply.body, request.maxBytes);
+        const { body, truncated } = await reply.body.readUpTo(request.maxBytes);
+        await joinCohort();
         return { status: reply.status, headers: reply.headers, url: reply.url, body, truncated };
       } catch (error) {
         throw exchange.explain(error);
@@ -49,21 +50,4 @@ export function createEgress({ allow }: { allow: readonly string[] }): Egress {
       await Promise.all(open.map((agent) => agent.destroy()));
     },
   };
-}
-
-function readUpTo(stream: Readable, maxBytes: number): Promise<{ body: Buffer; truncated: boolean }> {
-  return new Promise((resolve, reject) => {
-    if (stream.errored) return reject(stream.errored);
-    const chunks: Buffer[] = [];
-    let bytes = 0;
-    stream.on('data', (chunk: Buffer) => {
-      chunks.push(chunk);
-      bytes += chunk.length;
-      if (bytes <= maxBytes) return;
-      stream.destroy();
-      resolve({ body: Buffer.concat(chunks, maxBytes), truncated: true });
-    });
-    stream.on('end', () => resolve({ body: Buffer.concat(chunks, bytes), truncated: false }));
-    stream.on('error', reject);
-  });
 }

@@ -1,5 +1,7 @@
 // The one way out of the server: every tool, model, notification, import and JWKS request takes it.
 
+import type { StopSignal } from './stop-signal.js';
+
 export interface OutboundRequest {
   url: URL;
   method: string;
@@ -13,7 +15,7 @@ export interface OutboundRequest {
   tenantAllow: readonly string[] | undefined;
   /** A further check of each redirect's URL. Only GET requests follow redirects. */
   mayRedirectTo?(url: URL): boolean;
-  signal?: AbortSignal;
+  signal?: StopSignal;
 }
 
 export interface OutboundResponse {

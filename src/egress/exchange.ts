@@ -1,15 +1,13 @@
-import { pipeline, Readable, type Transform } from 'node:stream';
-import { constants, createBrotliDecompress, createUnzip } from 'node:zlib';
 import type { Dispatcher } from 'undici';
 import { EgressError, type OutboundRequest } from './egress.js';
+import { ReplyBody } from './reply-body.js';
 
 export type Hop = Pick<OutboundRequest, 'url' | 'method' | 'body'> & { headers: Record<string, string> };
 
 export interface StreamedReply {
   status: number;
   headers: Record<string, string>;
-  /** Decompressed. Destroying it drops the connection. */
-  body: Readable;
+  body: ReplyBody;
   url: URL;
 }
 
@@ -48,8 +46,8 @@ export class Exchange {
     return new Promise((resolve, reject) => {
       if (this.stopped) return reject(this.stopped);
       let started: Dispatcher.DispatchController | undefined;
-      let stream: Readable | undefined;
-      const fail = (error: Error): void => void (stream ? stream.destroy(error) : reject(error));
+      let replyBody: ReplyBody | undefined;
+      const fail = (error: Error): void => (replyBody ? replyBody.fail(error) : reject(error));
       this.stopHop = (error) => {
         fail(error);
         started?.abort(error);
@@ -66,14 +64,12 @@ export class Exchange {
           },
           onResponseStart: (controller, status, received) => {
             if (status < 200) return;
-            stream = bodyStream(controller);
             const joined = joinHeaders(received);
-            resolve({ status, headers: joined, body: decompressed(stream, joined), url });
+            replyBody = new ReplyBody(controller, joined);
+            resolve({ status, headers: joined, body: replyBody, url });
           },
-          onResponseData: (controller, chunk) => {
-            if (!stream?.push(chunk)) controller.pause();
-          },
-          onResponseEnd: () => stream?.push(null),
+          onResponseData: (_controller, chunk) => replyBody?.push(chunk),
+          onResponseEnd: () => replyBody?.end(),
           onResponseError: (_controller, error) => fail(error),
         },
       );
@@ -107,45 +103,10 @@ export class Exchange {
   }
 }
 
-function bodyStream(controller: Dispatcher.DispatchController): Readable {
-  const stream = new Readable({
-    highWaterMark: 64 * 1024,
-    read: () => controller.resume(),
-    destroy: (error, done) => {
-      if (!stream.readableEnded) controller.abort(error ?? new Error('the reply was not read to its end'));
-      done(error);
-    },
-  });
-  // The connection may break before the reader has attached, which then finds the error on the stream.
-  return stream.on('error', () => {});
-}
-
 function joinHeaders(received: Record<string, string | string[] | undefined>): Record<string, string> {
-  const headers: Record<string, string> = {};
-  for (const [name, value = ''] of Object.entries(received)) {
-    headers[name] = Array.isArray(value) ? value.join(', ') : value;
+  for (const name in received) {
+    const value = received[name];
+    if (typeof value !== 'string') received[name] = value?.join(', ') ?? '';
   }
-  return headers;
-}
-
-function decompressed(body: Readable, headers: Record<string, string>): Readable {
-  const decoder = decoderFor(headers['content-encoding']);
-  if (!decoder) return body;
-  delete headers['content-encoding'];
-  delete headers['content-length'];
-  return pipeline(body, decoder, () => {});
-}
-
-/** The flush modes let an empty body through, as a HEAD or a 204 has. */
-function decoderFor(encoding: string | undefined): Transform | undefined {
-  switch (encoding?.trim().toLowerCase()) {
-    case 'gzip':
-    case 'x-gzip':
-    case 'deflate':
-      return createUnzip({ finishFlush: constants.Z_SYNC_FLUSH });
-    case 'br':
-      return createBrotliDecompress({ finishFlush: constants.BROTLI_OPERATION_FLUSH });
-    default:
-      return undefined;
-  }
+  return received as Record<string, string>;
 }

@@ -1,7 +1,10 @@
+import type { Readable } from 'node:stream';
 import type { Dispatcher } from 'undici';
 import { EgressError, type OutboundRequest } from './egress.js';
 import { Exchange, type StreamedReply } from './exchange.js';
 import { sendFollowing } from './redirects.js';
+
+type OpenReply = Omit<StreamedReply, 'body'> & { body: Readable };
 
 const BODILESS_STATUSES = new Set([204, 205, 304]);
 
@@ -25,8 +28,8 @@ export function createFetcher(
         body,
         manualRedirect: request.redirect !== 'follow',
       });
-      reply.body.once('close', () => exchange.finish());
-      return toResponse(reply, exchange, maxBytes);
+      const stream = reply.body.stream().once('close', () => exchange.finish());
+      return toResponse({ ...reply, body: stream }, exchange, maxBytes);
     } catch (error) {
       exchange.finish();
       throw exchange.explain(error);
@@ -34,7 +37,7 @@ export function createFetcher(
   };
 }
 
-function toResponse(reply: StreamedReply, exchange: Exchange, maxBytes: number): Response {
+function toResponse(reply: OpenReply, exchange: Exchange, maxBytes: number): Response {
   const { status, headers, url } = reply;
   if (status > 599) {
     reply.body.destroy();
@@ -46,7 +49,7 @@ function toResponse(reply: StreamedReply, exchange: Exchange, maxBytes: number):
   return Object.defineProperty(response, 'url', { value: url.href });
 }
 
-function cappedBody({ body, url }: StreamedReply, exchange: Exchange, maxBytes: number): ReadableStream {
+function cappedBody({ body, url }: OpenReply, exchange: Exchange, maxBytes: number): ReadableStream {
   const chunks: AsyncIterator<Buffer> = body[Symbol.asyncIterator]();
   let bytes = 0;
   return new ReadableStream({

@@ -31,7 +31,7 @@ export async function sendFollowing(
     const { location } = reply.headers;
     if (hop.method !== 'GET' || route.manualRedirect || !REDIRECTS.has(reply.status) || !location)
       return reply;
-    reply.body.destroy();
+    reply.body.stream().destroy();
     hop = nextHop(hop, location);
     if (route.mayRedirectTo?.(hop.url) === false) {
       throw new EgressError('blocked', true, `A redirect led to ${hop.url.host}, which is not allowed here.`);

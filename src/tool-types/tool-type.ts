@@ -1,8 +1,10 @@
 // The one interface behind which every tool type stands. A type knows nothing of queues, routes or approvals.
+
 import type { Answerer, CallError, Preview, Usage } from '../contract/calls.js';
 import type { Risk } from '../contract/policy.js';
 import type { FieldError } from '../contract/problem.js';
 import type { SecretReader } from '../credentials/secret-reader.js';
+import type { StopSignal } from '../egress/stop-signal.js';
 import type { JsonObject, JsonText, JsonValue } from '../json/index.js';
 import type { Tenant } from '../tenants/tenant.js';
 import type { Children, Host } from './host.js';
@@ -81,7 +83,7 @@ export interface Step<Config = unknown> {
   /** The tool's `timeout`. The type ends its own work by then, and says whether anything was sent. */
   timeoutMs: number;
   /** Aborts when the call is over and stopping is safe, or shortly after the timeout. */
-  signal: AbortSignal;
+  signal: StopSignal;
   /** Whatever is read through this is scrubbed from the outcome. */
   secrets: SecretReader;
   /** The W3C trace context to pass on to the target. */

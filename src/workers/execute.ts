@@ -26,7 +26,7 @@ export async function execute(engine: Engine, lease: Lease): Promise<void> {
   const span = engine.traceAttempt?.(lease.call);
   const ran = await runStep(engine, lease, span?.traceparent ?? lease.call.traceparent);
   span?.end(ran.outcome);
-  await lease.flush();
+  if (lease.hasProgress) await lease.renew();
   try {
     await saveUntilDone(engine, lease, ran);
   } catch (error) {
@@ -83,7 +83,7 @@ async function runStep(engine: Engine, lease: Lease, traceparent: string | null)
       host: hostFor(engine, tenant, call, tool),
     });
     if (!step) throw new CallFailure('internal', `A ${tool.type} tool does not run on a worker.`);
-    return { outcome: await withinTime(step, timeoutMs + GRACE_MS, lease), ...terms };
+    return Object.assign(terms, { outcome: await withinTime(step, timeoutMs + GRACE_MS, lease) });
   } catch (error) {
     return { ...terms, outcome: failureOf(engine, lease, error, terms.secrets, reached) };
   }
@@ -97,9 +97,15 @@ function withinTime(step: Promise<Outcome>, ms: number, lease: Lease): Promise<O
         delivery: 'unknown',
         error: callError('timeout', "The tool's timeout has passed."),
       });
-      lease.abort();
+      lease.signal.abort();
     }, ms);
-    step.then(resolve, reject).finally(() => clearTimeout(timer));
+    const inTime =
+      <Value>(settle: (value: Value) => void) =>
+      (value: Value): void => {
+        clearTimeout(timer);
+        settle(value);
+      };
+    step.then(inTime(resolve), inTime(reject));
   });
 }
 

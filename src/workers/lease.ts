@@ -3,13 +3,14 @@ import type { Engine } from '../calls/engine.js';
 import { asRead } from '../calls/transitions/endings.js';
 import { RENEW } from '../calls/transitions/running.js';
 import { isFinal } from '../contract/statuses.js';
+import { Stopper } from '../egress/stop-signal.js';
 
 const PROGRESS_EVERY_MS = 200;
 const MAX_PROGRESS_CHARACTERS = 64 * 1024;
 
 /** A worker's hold on one running call. */
 export class Lease {
-  private readonly stopping = new AbortController();
+  readonly signal = new Stopper();
   private readonly unsubscribe: (() => void) | undefined;
   private progress: string | undefined;
   private progressTimer: NodeJS.Timeout | undefined;
@@ -22,16 +23,8 @@ export class Lease {
     if (!call.repeatable) return;
     this.unsubscribe = engine.wakeups.subscribe(call.id, async (changed) => {
       const now = changed ?? (await engine.reader.latest(call).catch(() => call));
-      if (isFinal(now.status)) this.abort();
+      if (isFinal(now.status)) this.signal.abort();
     });
-  }
-
-  get signal(): AbortSignal {
-    return this.stopping.signal;
-  }
-
-  abort(): void {
-    this.stopping.abort();
   }
 
   /** Renewals of many leases share a statement. One that fails is made up for by the next. */
@@ -51,10 +44,9 @@ export class Lease {
     }, PROGRESS_EVERY_MS);
   }
 
-  /** Writes the last progress, while the call is still running. */
-  async flush(): Promise<void> {
-    clearTimeout(this.progressTimer);
-    if (this.progress !== undefined) await this.renew();
+  /** Whether a report is still to be written. */
+  get hasProgress(): boolean {
+    return this.progress !== undefined;
   }
 
   end(): void {

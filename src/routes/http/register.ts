@@ -4,6 +4,7 @@ import { checkShape } from '../../contract/check/index.js';
 import { LIMITS } from '../../contract/limits.js';
 import { Problem } from '../../contract/problem.js';
 import { closed } from '../../contract/shapes.js';
+import { joinCohort } from '../../db/cohort.js';
 import { isJsonObject, stringifyJson } from '../../json/index.js';
 import type { Caller } from '../../tenants/caller.js';
 import type { Services } from '../services.js';
@@ -28,6 +29,7 @@ export function registerRoute(app: FastifyInstance, route: Route, services: Serv
     bodyLimit: route.bodyLimit ?? LIMITS.bodyBytes,
     async onRequest(request) {
       request.caller = await admitRequest(services, route, request);
+      if (route.admits) await joinCohort();
     },
     async handler(request, reply) {
       // Inheriting the services spares each request a copy of them.

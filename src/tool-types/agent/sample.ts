@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Sample, SampleRequest } from '../../contract/agents.js';
 import { CallFailure } from '../../contract/call-error.js';
 import { scrubText } from '../../credentials/scrub.js';
+import { asAbortSignal } from '../../egress/stop-signal.js';
 import type { Platform } from '../../tenants/platform.js';
 import type { Sender } from '../http/json-api.js';
 import { askModel } from '../model/client.js';
@@ -33,6 +34,6 @@ export async function sample(platform: Platform, request: SampleRequest, sender:
       const { type, message, recoverable, hint } = answer.error;
       throw new CallFailure(type, scrub(message), { recoverable, hint });
     }
-    await sleep(pauseMs, undefined, { signal: sender.signal }).catch(() => {});
+    await sleep(pauseMs, undefined, { signal: asAbortSignal(sender.signal) }).catch(() => {});
   }
 }

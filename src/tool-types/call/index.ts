@@ -6,7 +6,7 @@ import { resultOfLong } from '../http/long-reply.js';
 import { MASK } from '../http/secret-references.js';
 import type { ToolType } from '../tool-type.js';
 import { checkCallConfig } from './check-config.js';
-import { buildRequest } from './request.js';
+import { buildRequest, sendsArgumentsAsTheyAre } from './request.js';
 
 /** One HTTP request, built from the arguments and sent with the tenant's credentials. */
 export function createCallType(platform: Platform): ToolType<CallConfig> {
@@ -21,7 +21,10 @@ export function createCallType(platform: Platform): ToolType<CallConfig> {
 
     resolve: resolveSchemas,
 
-    checkArguments: (call) => unfitArguments(() => buildRequest({ id: '', ...call }, () => MASK)),
+    checkArguments: (call) =>
+      sendsArgumentsAsTheyAre(call.config)
+        ? []
+        : unfitArguments(() => buildRequest({ id: '', ...call }, () => MASK)),
 
     preview: (call) =>
       previewRequest(

@@ -5,7 +5,7 @@ import { addCookie } from '../http/auth.js';
 import { escapeHeader, escapeUrl, escapeUrlKeepingReserved } from '../http/escape.js';
 import type { HttpRequest, RequestBody } from '../http/http-tool.js';
 import { joinPairs, type Pair, writeInline, writePairs } from '../http/styles.js';
-import { fillTarget, splitUrl } from '../http/templates.js';
+import { fillTarget, splitUrl, takesValues } from '../http/templates.js';
 import { type Room, UnfitArgument } from '../http/unfit-argument.js';
 import type { FrozenCall } from '../tool-type.js';
 import { bodyOfFields, type Field, jsonBody, rawBody } from './body.js';
@@ -13,6 +13,14 @@ import { bodyOfFields, type Field, jsonBody, rawBody } from './body.js';
 type Call = Pick<FrozenCall<CallConfig>, 'id' | 'config' | 'arguments' | 'context'>;
 
 const QUERY_METHODS = new Set(['GET', 'HEAD', 'DELETE']);
+
+/** Whether the arguments become a JSON body as they are, and so all fit. */
+export function sendsArgumentsAsTheyAre(config: CallConfig): boolean {
+  const { method = 'POST', body = 'json', body_argument, parameters } = config;
+  return (
+    body === 'json' && !QUERY_METHODS.has(method) && !body_argument && !parameters && !takesValues(config)
+  );
+}
 
 /** It throws an `UnfitArgument` for a value that has no safe place in the request. */
 export function buildRequest(call: Call, secret: (name: string) => string): HttpRequest {
@@ -24,6 +32,8 @@ export function buildRequest(call: Call, secret: (name: string) => string): Http
     secret,
     parameters,
   });
+  if (sendsArgumentsAsTheyAre(config))
+    return { method, url, headers, body: jsonBody(call.arguments, config.content_type) };
   const bodyTakesRest = !QUERY_METHODS.has(method) && config.body !== 'none' && !config.body_argument;
 
   const fields: Record<CallParameter['in'], Field[]> = {

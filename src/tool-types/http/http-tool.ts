@@ -67,11 +67,13 @@ export async function sendRequest(
   const { call, tenant, secrets } = step;
   const { url, headers = {}, auth } = call.config;
   try {
-    const origin = new URL(splitUrl(url).origin);
-    const request = await build(
-      await readReferencedSecrets([url, ...Object.values(headers)], secrets, origin),
-    );
-    await authenticate(request, auth, { platform, tenant, secrets });
+    const referring = [url, ...Object.values(headers)].filter((text) => text.includes('${{'));
+    const secret =
+      referring.length === 0
+        ? noSecret
+        : await readReferencedSecrets(referring, secrets, new URL(splitUrl(url).origin));
+    const request = await build(secret);
+    if (auth) await authenticate(request, auth, { platform, tenant, secrets });
     if (step.traceparent) request.headers.traceparent ??= step.traceparent;
     const response = await platform.egress.request({
       url: request.url,
@@ -86,7 +88,7 @@ export async function sendRequest(
     if (response.status === 401) await noteRefusal(auth, { platform, tenant, secrets });
     // A 303 says that the work is done and where to look. Calling it a failure would invite a repeat.
     const done = isSuccess(response.status) || response.status === 303;
-    return done ? accept(response) : failureOfResponse(response, secrets.revealed);
+    return done ? await accept(response) : failureOfResponse(response, secrets.revealed);
   } catch (error) {
     if (error instanceof EgressError) return failureOfEgress(error);
     if (error instanceof CallFailure) return { kind: 'failure', delivery: 'invalid', error: error.error };
@@ -94,11 +96,13 @@ export async function sendRequest(
   }
 }
 
+function noSecret(): string {
+  return '';
+}
+
 function headersOf({ headers, body }: HttpRequest, callId: string): Record<string, string> {
-  return {
-    accept: 'application/json, */*;q=0.8',
-    ...(body && { 'content-type': body.contentType }),
-    'idempotency-key': callId,
-    ...headers,
-  };
+  const all: Record<string, string> = { accept: 'application/json, */*;q=0.8' };
+  if (body) all['content-type'] = body.contentType;
+  all['idempotency-key'] = callId;
+  return Object.assign(all, headers);
 }

@@ -12,6 +12,13 @@ export const PLACEHOLDER = new RegExp(
   'g',
 );
 
+const VALUE_PLACEHOLDER = /\{\{\s*(args|context)\./;
+
+interface Templates {
+  url: string;
+  headers?: Record<string, string>;
+}
+
 export interface TemplateValues {
   arguments: JsonObject;
   context: JsonObject;
@@ -41,13 +48,27 @@ export function splitUrl(template: string): { origin: string; path: string; quer
 }
 
 /** A query parameter or a header whose argument is absent is left out. The path needs all of its own. */
-export function fillTarget(
-  target: { url: string; headers?: Record<string, string> },
-  values: TemplateValues,
-): FilledTarget {
+export function fillTarget(target: Templates, values: TemplateValues): FilledTarget {
   const used = new Set<string>();
   const room = new Room('the URL and headers', 1);
-  const { origin, path, query } = splitUrl(target.url);
+  const url = new URL(/[{?#]/.test(target.url) ? fillUrl(target.url, values, room, used) : target.url);
+  const headers: Record<string, string> = {};
+  for (const [name, template] of Object.entries(target.headers ?? {})) {
+    const { text, missing } = fill(template, values, room.for(escapeHeader), used);
+    if (missing === undefined) setOwn(headers, name.toLowerCase(), text);
+  }
+  return { url, headers, used, room };
+}
+
+/** Whether the URL or a header names an argument, or the context. */
+export function takesValues({ url, headers = {} }: Templates): boolean {
+  return (
+    VALUE_PLACEHOLDER.test(url) || Object.values(headers).some((template) => VALUE_PLACEHOLDER.test(template))
+  );
+}
+
+function fillUrl(template: string, values: TemplateValues, room: Room, used: Set<string>): string {
+  const { origin, path, query } = splitUrl(template);
   const segments = path
     .split('/')
     .map((segment) => checkSegment(segment, fill(segment, values, room.for(escapeUrl), used)));
@@ -55,14 +76,7 @@ export function fillTarget(
     .split('&')
     .map((pair) => fill(pair, values, room.for(escapeUrl), used))
     .flatMap(({ text, missing }) => (text && missing === undefined ? [text] : []));
-
-  const headers: Record<string, string> = {};
-  for (const [name, template] of Object.entries(target.headers ?? {})) {
-    const { text, missing } = fill(template, values, room.for(escapeHeader), used);
-    if (missing === undefined) setOwn(headers, name.toLowerCase(), text);
-  }
-  const url = new URL(`${origin}${segments.join('/')}${pairs.length > 0 ? '?' : ''}${pairs.join('&')}`);
-  return { url, headers, used, room };
+  return `${origin}${segments.join('/')}${pairs.length > 0 ? '?' : ''}${pairs.join('&')}`;
 }
 
 function fill(

@@ -1,10 +1,12 @@
 // A tool on a registered MCP server.
+
 import type { Tool } from '@modelcontextprotocol/client';
 import { CallFailure } from '../../contract/call-error.js';
 import { LIMITS } from '../../contract/limits.js';
 import { invalidField, Problem } from '../../contract/problem.js';
 import type { McpConfig } from '../../contract/tool-configs/mcp.js';
 import { SecretReader } from '../../credentials/secret-reader.js';
+import { asAbortSignal } from '../../egress/stop-signal.js';
 import { isJsonObject, type JsonObject, parseStored, stringifyJson } from '../../json/index.js';
 import { checkSchema } from '../../schema/index.js';
 import type { Platform } from '../../tenants/platform.js';
@@ -74,7 +76,7 @@ async function execute(platform: Platform, step: Step<McpConfig>): Promise<Outco
   const { call, tenant, secrets, timeoutMs, signal, traceparent } = step;
   const upstream = new Upstream({ platform, tenant, secrets }, targetOf(call), {
     timeoutMs,
-    signal,
+    signal: asAbortSignal(signal),
     maxBytes: LIMITS.storedResultBytes,
     headers: traceparent ? { traceparent } : {},
   });

@@ -1,5 +1,6 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { setPriority } from 'node:os';
+import type { StopSignal } from '../../../egress/stop-signal.js';
 import { type Ending, type FromSandbox, type Job, OUT_OF_MEMORY_EXIT, type ToSandbox } from './protocol.js';
 
 const NODE_OPTIONS = ['--max-old-space-size=256', '--max-semi-space-size=2', '--stack-size=7000'];
@@ -11,7 +12,7 @@ type Report = Exclude<FromSandbox, { kind: 'ready' }>;
 export interface Supervision {
   /** Asked when the job starts, which may be after a wait. */
   timeLeftMs(): number;
-  signal?: AbortSignal;
+  signal?: StopSignal;
   /** Answers one use of `ctx` with JSON text of `{value}` or `{error}`. It does not reject. */
   answer?(operation: string, json: string): Promise<string>;
   progress?(json: string): void;
