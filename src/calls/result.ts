@@ -52,7 +52,7 @@ export async function resultColumns(
   let result = await scrubLongJson(stringifyJson(value), secrets);
   const all = [
     ...(fromColumn<string[]>(call.warnings) ?? []),
-    ...parseStored<string[]>(scrubbed(warnings, secrets)),
+    ...(warnings.length > 0 ? parseStored<string[]>(scrubbed(warnings, secrets)) : []),
   ];
   if (result.length > LIMITS.storedResultBytes / 3 && Buffer.byteLength(result) > LIMITS.storedResultBytes) {
     result = cut(result.startsWith('"') ? parseStored<string>(result) : result);

@@ -22,6 +22,7 @@ export function createApp(services: Services, { api }: { api: boolean }): Fastif
     loggerInstance: services.platform.log as FastifyBaseLogger,
     // A URL can hold a callback's signature, so requests are logged below, by their route.
     logController: new QuietStart({ disableRequestLogging: true }),
+    childLoggerFactory: (logger) => logger,
     exposeHeadRoutes: false,
     return503OnClosing: false,
     http: { maxHeaderSize: LIMITS.headBytes },

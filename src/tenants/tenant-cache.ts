@@ -11,10 +11,22 @@ const READ_TENANTS = {
 const MEMO_BYTES = 128 * 1024 * 1024;
 const USUAL_ENTRY_BYTES = 4096;
 
+interface Memo {
+  key: string;
+  value: Promise<unknown>;
+  /** The memos of its snapshot. */
+  owner: Map<string, Memo>;
+}
+
+function forget({ owner, key }: Memo): void {
+  owner.delete(key);
+}
+
 /** Snapshots of tenants. Each owns the cached configuration of its version, which a change leaves behind. */
 export class TenantCache {
   private readonly snapshots = new LRUCache<string, Tenant>({ max: 10_000 });
-  private readonly memos = new LRUCache<string, { value: Promise<unknown> }>({ maxSize: MEMO_BYTES });
+  /** Bounds the memos of all snapshots together. */
+  private readonly memos = new LRUCache<Memo, Memo>({ maxSize: MEMO_BYTES, dispose: forget });
   private readonly read: (id: string) => Promise<Rows.Tenant | undefined>;
 
   constructor(db: Database) {
@@ -45,7 +57,7 @@ export class TenantCache {
   }
 
   private snapshot(row: Rows.Tenant): Tenant {
-    const prefix = `${row.id} ${row.config_version} `;
+    const memos = new Map<string, Memo>();
     return {
       id: row.id,
       name: row.name,
@@ -53,23 +65,29 @@ export class TenantCache {
       limits: JSON.parse(row.limits),
       configVersion: row.config_version,
       catalogVersion: row.catalog_version,
-      memo: (key, load, bytesOf) => this.memo(prefix + key, load, bytesOf),
+      memo: (key, load, bytesOf) => this.memo(memos, key, load, bytesOf),
     };
   }
 
   private memo<Value>(
+    owner: Memo['owner'],
     key: string,
     load: () => Promise<Value>,
     bytesOf?: (value: Value) => number,
   ): Promise<Value> {
-    const cached = this.memos.get(key);
-    if (cached) return cached.value as Promise<Value>;
+    const cached = owner.get(key);
+    if (cached && this.memos.get(cached)) return cached.value as Promise<Value>;
     const value = load();
-    const size = USUAL_ENTRY_BYTES + key.length;
-    this.memos.set(key, { value }, { size });
+    const keep = (bytes: number): Memo => {
+      const memo = { key, value, owner };
+      owner.set(key, memo);
+      this.memos.set(memo, memo, { size: Math.min(USUAL_ENTRY_BYTES + key.length + bytes, MEMO_BYTES) });
+      return memo;
+    };
+    const loading = keep(0);
     value.then(
-      (loaded) => bytesOf && this.memos.set(key, { value }, { size: size + bytesOf(loaded) }),
-      () => this.memos.delete(key),
+      (loaded) => bytesOf && this.memos.delete(loading) && keep(bytesOf(loaded)),
+      () => this.memos.delete(loading),
     );
     return value;
   }

@@ -62,7 +62,8 @@ export async function judge(
     };
   }
   const prepared = await prepare(engine, standing, tool, sent);
-  if (!('error' in prepared)) return { verdict: await decide(engine, standing, prepared), ...prepared };
+  if (!('error' in prepared))
+    return Object.assign(prepared, { verdict: await decide(engine, standing, prepared) });
   if ((await offerFilter(engine, standing))(tool)) return prepared;
   // Nobody should be asked to mend the arguments of a call that would then be denied.
   const unfit = { tool, arguments: prepared.arguments };

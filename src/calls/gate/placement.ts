@@ -41,14 +41,15 @@ export async function place(engine: Engine, standing: Standing, call: Placed): P
       warnings: warningsText(warnings),
     };
   }
-  const common = { sent: false, cached: false, cache_key, warnings: warningsText(call.warnings) };
-  if (typeOf(engine.catalog.types, tool).execute) return { status: 'queued', due_in: 0, ...common };
+  const warnings = warningsText(call.warnings);
+  const queued: Placement = { status: 'queued', due_in: 0, sent: false, cached: false, cache_key, warnings };
+  if (typeOf(engine.catalog.types, tool).execute) return queued;
 
-  const waiting = { status: 'awaiting_result', due_in: tool.result_timeout, ...common } as const;
+  const waiting: Placement = { ...queued, status: 'awaiting_result', due_in: tool.result_timeout };
   // The caller may run it as soon as it sees this status, and need not say so first.
-  if (tool.runner === undefined) return { answerer: 'caller', ...waiting, sent: true };
+  if (tool.runner === undefined) return { ...waiting, answerer: 'caller', sent: true };
   if (await engine.runners.isOnline(standing.tenant.id, tool.runner))
-    return { answerer: 'runner', ...waiting };
+    return { ...waiting, answerer: 'runner' };
   const offline = `The runner ${tool.runner} is offline. The call waits up to ${tool.result_timeout} s for it.`;
   return { ...waiting, answerer: 'runner', warnings: warningsText([...call.warnings, offline]) };
 }

@@ -12,6 +12,7 @@ import { checkPort } from './port.js';
 import { postgresBinOf, readSettings, type Settings } from './settings.js';
 import { signInLink } from './sign-in-link.js';
 import { stopRequested } from './signals.js';
+import { tuneV8 } from './tune-v8.js';
 import { welcome } from './welcome.js';
 
 export function define(command: Command): void {
@@ -27,6 +28,7 @@ export function define(command: Command): void {
 }
 
 async function serve(settings: Settings): Promise<void> {
+  tuneV8();
   await checkPort(settings.host, settings.port);
   const masterKeys = masterKeysOf(settings);
   const operatorToken = operatorTokenOf(settings);
