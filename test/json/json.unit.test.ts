@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import {
   canonicalJson,
+  canonicalText,
   ExactNumber,
   getOwn,
   indentedJson,
@@ -118,4 +119,23 @@ test('indentation never multiplies the size of a text', () => {
 test('an exact number under the key __proto__ is a member like any other', () => {
   const text = '{"__proto__":9007199254740995,"a":{"__proto__":{"b":1e999}}}';
   expect(stringifyJson(parseJson(text))).toBe(text);
+});
+
+describe('the canonical form of JSON text', () => {
+  test.each([
+    ['{"a":1,"a_b":"x.y","b":null}', '{"a":1,"a_b":"x.y","b":null}'],
+    ['{"b":1,"a":2}', '{"a":2,"b":1}'],
+    ['{"a":1,"a":2}', '{"a":2}'],
+    ['{"a": 1}', '{"a":1}'],
+    ['{"a":1} ', '{"a":1}'],
+    ['{"a":1.0}', '{"a":1}'],
+    ['{"a":1e2}', '{"a":100}'],
+    ['{"a":"\\u0041"}', '{"a":"A"}'],
+    ['{"a":{"c":1,"b":2}}', '{"a":{"b":2,"c":1}}'],
+    ['{"a":9007199254740993}', '{"a":9007199254740993}'],
+    ['{}', '{}'],
+    ['1', '1'],
+  ])('%s is %s', (text, canonical) => {
+    expect(canonicalText(text)).toBe(canonical);
+  });
 });
