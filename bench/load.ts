@@ -25,16 +25,19 @@ export interface Pace {
 
 const MAX_REQUESTS = 5_000_000;
 const WARM_UP_PER_CLIENT = 300;
+/** Of a measurement's length. In it, connections open and the previous subject finishes its background work. */
+const LEAD_IN = 0.25;
 let requests = 0;
 
-export async function load(subject: Subject, clients: number, seconds: number): Promise<Figures> {
+/** What is answered in the first `leadIn` seconds is checked, but not counted. */
+export async function load(subject: Subject, clients: number, seconds: number, leadIn = 0): Promise<Figures> {
   const pool = new Pool(subject.url, { connections: clients });
   const headers = {
     'content-type': 'application/json',
     ...(subject.key && { authorization: `Bearer ${subject.key}` }),
   };
   const latencies: number[] = [];
-  const startedAt = performance.now();
+  const startedAt = performance.now() + leadIn * 1000;
 
   async function client(): Promise<void> {
     while (performance.now() - startedAt < seconds * 1000 && latencies.length < MAX_REQUESTS) {
@@ -48,7 +51,8 @@ export async function load(subject: Subject, clients: number, seconds: number): 
         body,
       });
       const text = await response.body.text();
-      latencies.push(performance.now() - sentAt);
+      const answeredAt = performance.now();
+      if (answeredAt >= startedAt) latencies.push(answeredAt - sentAt);
       if (response.statusCode >= 300 || !subject.isRight(JSON.parse(text), n)) {
         throw new Error(`${subject.name} gave a wrong answer: ${response.statusCode} ${text.slice(0, 600)}`);
       }
@@ -77,7 +81,7 @@ export async function compare(
   const runs = subjects.map((): Figures[] => []);
   for (let round = 0; round < rounds; round++) {
     for (const [index, subject] of subjects.entries())
-      runs[index].push(await load(subject, clients, seconds));
+      runs[index].push(await load(subject, clients, seconds, seconds * LEAD_IN));
   }
   const median = (figures: Figures[], field: keyof Figures) =>
     percentile(

@@ -28,8 +28,8 @@ const command = new Command('npm run bench --')
   .addArgument(
     new Argument('[scenarios...]', 'by default, all but large and soak').choices(Object.keys(SCENARIOS)),
   )
-  .option('--seconds <seconds>', 'of one measurement', upTo(60), 3)
-  .option('--rounds <count>', 'measurements of which the median is taken', upTo(20), 3)
+  .option('--seconds <seconds>', 'of one measurement', upTo(60), 2)
+  .option('--rounds <count>', 'measurements of which the median is taken', upTo(20), 7)
   .option('--openapi <file>', 'a large API description, for the import scenario')
   .parse();
 const { seconds, rounds, openapi } = command.opts();

@@ -50,7 +50,7 @@ export async function startScript(path: string, env: Settings): Promise<string> 
 }
 
 export function startToolbooth(stage: Stage, options?: ClusterOptions): Promise<Cluster> {
-  return startClusterOn(stage.postgresUrl, options);
+  return startClusterOn(stage.postgresUrl, { ...options, optimised: true });
 }
 
 /** Rules that read the arguments and never match, so that every one is evaluated on every call. */

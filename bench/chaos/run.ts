@@ -26,6 +26,7 @@ export async function runChaos(options: ChaosOptions): Promise<{ history: Histor
   const postgres = await startPostgres(scratchFolder());
   const { queue, eager } = options;
   const cluster = await startClusterOn(postgres.url, {
+    optimised: true,
     processes: PROCESSES,
     queue,
     eager,

@@ -36,7 +36,7 @@ export async function run(stage: Stage): Promise<void> {
   const tenant = await echoTenant(stage, cluster);
   await tenant.policy({});
   const workspace = largeTree();
-  startCli(['runner', '--workspace', workspace], { env: tenant.runner.env });
+  startCli(['runner', '--workspace', workspace], { env: tenant.runner.env, optimised: true });
   await eventually(() => tenant.agent.get('/v1/tools/grep').expect(200));
   const onRunner = (name: string, tool: string, args: object): Subject => ({
     ...calling(name, tenant),

@@ -28,8 +28,8 @@ export function registerRoute(app: FastifyInstance, route: Route, services: Serv
     config: { route },
     bodyLimit: route.bodyLimit ?? LIMITS.bodyBytes,
     async onRequest(request) {
-      request.caller = await admitRequest(services, route, request);
       if (route.admits) await joinCohort();
+      request.caller = await admitRequest(services, route, request);
     },
     async handler(request, reply) {
       // Inheriting the services spares each request a copy of them.
