@@ -6,7 +6,8 @@ import { toolOf } from '../calls/gate/recheck.js';
 import { standingOfCall } from '../calls/gate/standing.js';
 import type { Edit } from '../calls/transitions/approval.js';
 import { type FieldError, Problem } from '../contract/problem.js';
-import { canonicalJson, JsonText, type JsonValue, stringifyJson } from '../json/index.js';
+import { parseStoredDense } from '../json/dense.js';
+import { canonicalJson, type JsonValue, stringifyJson } from '../json/index.js';
 import type { Tenant } from '../tenants/tenant.js';
 
 /** Validates and judges a reviewer's arguments. It gives `undefined` if they are the ones the call has. */
@@ -16,14 +17,15 @@ export async function judgeEdit(
   call: CallRow,
   sent: JsonValue,
 ): Promise<Edit | undefined> {
-  const standing = standingOfCall(tenant, call);
+  const standing = await standingOfCall(tenant, call);
   const prepared = await prepare(engine, standing, await toolOf(engine, call), sent, call.pins);
   if ('error' in prepared) {
     const fields = (prepared.error.context?.errors ?? []) as FieldError[];
     const errors = fields.map((field) => ({ ...field, pointer: `/arguments${field.pointer}` }));
     throw new Problem('invalid_arguments', prepared.error.message, { errors });
   }
-  if (canonicalJson(prepared.arguments) === canonicalJson(new JsonText(call.arguments))) return undefined;
+  const held = await parseStoredDense(call.arguments, [[]]);
+  if (canonicalJson(prepared.arguments) === canonicalJson(held)) return undefined;
 
   const { decision, asks } = await weigh(engine, standing, prepared);
   if (decision.effect === 'deny') {

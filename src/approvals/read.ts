@@ -8,6 +8,7 @@ import type { Page, Spliced } from '../contract/shapes.js';
 import type { Rows } from '../db/database.js';
 import { badCursor, rowsFor, toPage } from '../db/page.js';
 import { hasPassed } from '../db/time.js';
+import { Turn } from '../db/turn.js';
 import { type Caller, maySee, visibleTo } from '../tenants/caller.js';
 import { currentPolicy } from '../tenants/policies.js';
 import { canDecide, type Decidable, showApproval } from './show.js';
@@ -49,10 +50,13 @@ export async function listApprovals(
   const last = calls.at(-1);
   const next_cursor =
     last && calls.length < page.data.length ? cursorOf(last) : (page.next_cursor ?? (more ? cursor : null));
-  return {
-    data: await Promise.all(calls.map((call) => showApproval(engine, caller, call))),
-    next_cursor: next_cursor ?? null,
-  };
+  const data: Spliced<Approval>[] = [];
+  const turn = new Turn();
+  for (const call of calls) {
+    if (turn.isOver) await turn.next();
+    data.push(await showApproval(engine, caller, call));
+  }
+  return { data, next_cursor: next_cursor ?? null };
 }
 
 async function findApprovals(engine: Engine, caller: Caller, query: ApprovalQuery): Promise<Listed[]> {

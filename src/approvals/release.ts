@@ -8,7 +8,8 @@ import { standingOfCall } from '../calls/gate/standing.js';
 import { APPROVE, type Count } from '../calls/transitions/approval.js';
 import { type MovedCall, runTransition } from '../calls/transitions/transition.js';
 import { type NewGrant, storeGrant } from '../grants/grants.js';
-import { type JsonObject, parseStored } from '../json/index.js';
+import { parseStoredDense } from '../json/dense.js';
+import type { JsonObject } from '../json/index.js';
 import type { Tenant } from '../tenants/tenant.js';
 
 /** Thrown to roll back what was drawn from the budgets. */
@@ -27,11 +28,11 @@ export async function release(
   grant?: NewGrant,
 ): Promise<MovedCall | undefined> {
   const call = { ...held, arguments: count.arguments ?? held.arguments };
-  const standing = standingOfCall(tenant, call);
+  const standing = await standingOfCall(tenant, call);
   const frozen = {
     tool: await toolOf(engine, call),
     pins: call.pins,
-    arguments: parseStored<JsonObject>(call.arguments),
+    arguments: await parseStoredDense<JsonObject>(call.arguments),
   };
   const denial = await denialNow(engine, tenant, call);
   const placement = denial ? denied(denial) : await place(engine, standing, { ...frozen, warnings: [] });

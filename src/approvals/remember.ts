@@ -1,4 +1,5 @@
 // Turns an approval into a grant. The vote stands whether or not one can be made.
+
 import { mayDecide } from '../calls/ballots.js';
 import type { CallRow } from '../calls/call-row.js';
 import type { Engine } from '../calls/engine.js';
@@ -9,7 +10,8 @@ import type { Remembered } from '../contract/approvals.js';
 import type { Remember } from '../contract/grants.js';
 import { invalidField } from '../contract/problem.js';
 import { type NewGrant, newGrant } from '../grants/grants.js';
-import { type JsonObject, parseStored } from '../json/index.js';
+import { parseStoredDense } from '../json/dense.js';
+import type { JsonObject } from '../json/index.js';
 import type { Caller } from '../tenants/caller.js';
 import { asksOf } from './show.js';
 
@@ -42,10 +44,10 @@ export async function remember(
   const frozen = {
     tool: await toolOf(engine, call),
     pins: call.pins,
-    arguments: parseStored<JsonObject>(call.arguments),
+    arguments: await parseStoredDense<JsonObject>(call.arguments),
   };
   const origin = { askIds: asks.map(({ id }) => id), callId: call.id, grantedBy: caller.subject };
-  const grant = newGrant(grantable(standingOfCall(caller.tenant, call), frozen), terms, origin);
+  const grant = newGrant(grantable(await standingOfCall(caller.tenant, call), frozen), terms, origin);
   const detail = `The grant lifts ${asks.length} of the ${all.length} asks, so such calls are still held.`;
   return { grant, remembered: { grant_id: grant.id, detail: asks.length < all.length ? detail : null } };
 }

@@ -1,7 +1,7 @@
 import { type Ballot, isMet, mayDecide } from '../calls/ballots.js';
 import type { CallRow } from '../calls/call-row.js';
 import type { Engine } from '../calls/engine.js';
-import { frozenCall } from '../calls/frozen-call.js';
+import { densePayloadsOf, frozenCall } from '../calls/frozen-call.js';
 import { toolOf } from '../calls/gate/recheck.js';
 import { showCall } from '../calls/show.js';
 import { typeOf } from '../catalog/definition.js';
@@ -10,7 +10,7 @@ import { CallFailure } from '../contract/call-error.js';
 import type { Preview } from '../contract/calls.js';
 import type { Spliced } from '../contract/shapes.js';
 import { hasPassed, timeText } from '../db/time.js';
-import { fromColumn, indentedJson, type JsonText, parseStored } from '../json/index.js';
+import { fromColumn, indentedJson, type JsonText } from '../json/index.js';
 import type { Ask } from '../policy/verdict.js';
 import { type Caller, reviews } from '../tenants/caller.js';
 import { currentPolicy } from '../tenants/policies.js';
@@ -80,11 +80,12 @@ export async function showApproval(
 }
 
 async function previewOf(engine: Engine, { tenant }: Caller, call: CallRow): Promise<Preview> {
-  const plain = (): Preview => ({ kind: 'arguments', text: indentedJson(parseStored(call.arguments)) });
+  const payloads = await densePayloadsOf(call);
+  const plain = (): Preview => ({ kind: 'arguments', text: indentedJson(payloads.arguments) });
   if (call.erased_at !== null) return plain();
   const tool = await toolOf(engine, call);
   try {
-    return await typeOf(engine.catalog.types, tool).preview(frozenCall(call, tool), tenant);
+    return await typeOf(engine.catalog.types, tool).preview(frozenCall(call, tool, payloads), tenant);
   } catch (error) {
     // One call whose reference has broken must not take the inbox with it.
     if (error instanceof CallFailure) return plain();

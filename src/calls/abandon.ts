@@ -1,9 +1,8 @@
 import { typeOf } from '../catalog/definition.js';
 import { SecretReader } from '../credentials/secret-reader.js';
-import { fromColumn, type JsonValue } from '../json/index.js';
 import type { CallRow } from './call-row.js';
 import type { Engine } from './engine.js';
-import { frozenCall } from './frozen-call.js';
+import { densePayloadsOf, frozenCall } from './frozen-call.js';
 import { toolOf } from './gate/recheck.js';
 
 const TIMEOUT_MS = 10_000;
@@ -18,10 +17,11 @@ export async function abandon(engine: Engine, call: CallRow): Promise<void> {
     const type = typeOf(engine.catalog.types, tool);
     const tenant = type.abandon && (await engine.tenants.known(call.tenant_id, call.config_version));
     if (!tenant) return;
+    const payloads = await densePayloadsOf(call);
     await type.abandon?.({
-      call: frozenCall(call, tool),
+      call: frozenCall(call, tool, payloads),
       tenant,
-      state: fromColumn<JsonValue>(call.state),
+      state: payloads.state,
       timeoutMs: TIMEOUT_MS,
       signal: AbortSignal.timeout(TIMEOUT_MS),
       secrets: new SecretReader(engine.platform, tenant, call.user_id),

@@ -1,4 +1,5 @@
 // Answers that come over HTTP: a client's or runner's result, a callback, a person's reply, a reviewer's resolution.
+
 import { typeOf } from '../catalog/definition.js';
 import { callError } from '../contract/call-error.js';
 import type { Answer, ResultInput } from '../contract/calls.js';
@@ -6,17 +7,18 @@ import { invalidField, notFound, Problem } from '../contract/problem.js';
 import { isFinal } from '../contract/statuses.js';
 import { SecretReader } from '../credentials/secret-reader.js';
 import { sameSecret, sha256 } from '../db/digest.js';
-import { canonicalJson, type JsonValue } from '../json/index.js';
+import { parseStoredDense } from '../json/dense.js';
+import { canonicalJson, JsonText, type JsonValue } from '../json/index.js';
 import { type Caller, reviews, withinReach } from '../tenants/caller.js';
 import type { Tenant } from '../tenants/tenant.js';
 import { move } from './announce.js';
 import type { CallRow } from './call-row.js';
 import { readCallbackToken } from './callback-url.js';
 import type { Engine } from './engine.js';
-import { frozenCall } from './frozen-call.js';
+import { densePayloadsOf, frozenCall } from './frozen-call.js';
 import { toolOf } from './gate/recheck.js';
 import { visibleCall } from './read.js';
-import { errorText, resultColumns } from './result.js';
+import { errorText, longErrorText, resultColumns } from './result.js';
 import { ANSWER, asRead, type Ending } from './transitions/endings.js';
 
 interface Answering {
@@ -152,12 +154,19 @@ async function endingOf(
   const secrets = reader.revealed;
   if (answer.error) {
     const { message, type = 'dependency', ...details } = answer.error;
-    return { status: 'failed', error: errorText(callError(type, message, details), secrets) };
+    const error = callError(type, message, details);
+    const mayBeLong = error.context && secrets.size > 0;
+    return {
+      status: 'failed',
+      error: mayBeLong ? await longErrorText(error, secrets) : errorText(error, secrets),
+    };
   }
   const { checkAnswer } = typeOf(engine.catalog.types, tool);
-  const given = answer.result as JsonValue;
-  const value =
-    call.answerer === 'person' && checkAnswer ? await checkAnswer(frozenCall(call, tool), given) : given;
+  let value = answer.result;
+  if (call.answerer === 'person' && checkAnswer) {
+    const given = value instanceof JsonText ? await parseStoredDense(value.text) : (value as JsonValue);
+    value = await checkAnswer(frozenCall(call, tool, await densePayloadsOf(call)), given);
+  }
   const resolved = await engine.catalog.resolve(tenant, tool, call.pins).catch(() => undefined);
   return {
     status: 'completed',

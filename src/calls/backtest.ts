@@ -5,6 +5,7 @@ import type { Backtest, BacktestInput } from '../contract/policy-trials.js';
 import type { Statement } from '../db/database.js';
 import { firstIdAt } from '../db/ids.js';
 import { Turn } from '../db/turn.js';
+import { parseStoredDense } from '../json/dense.js';
 import { type JsonObject, parseStored } from '../json/index.js';
 import { DEFAULT_POLICY, normalizePolicy } from '../policy/policy.js';
 import { compileInTurns } from '../policy/rules.js';
@@ -102,6 +103,6 @@ async function replay(engine: Engine, tenant: Tenant, call: Replayed, draft?: Po
   const tool = await engine.catalog.version(tenant.id, call.tool, call.tool_version ?? 0);
   // Only a built-in can insist on asking, and other types' references may be gone.
   const resolved = tool.type === 'internal' ? await engine.catalog.resolve(tenant, tool) : undefined;
-  const judged = { tool, resolved, arguments: parseStored<JsonObject>(call.arguments) };
-  return (await weigh(engine, standingOfCall(tenant, call), judged, draft)).decision;
+  const judged = { tool, resolved, arguments: await parseStoredDense<JsonObject>(call.arguments) };
+  return (await weigh(engine, await standingOfCall(tenant, call), judged, draft)).decision;
 }

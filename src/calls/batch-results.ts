@@ -1,11 +1,12 @@
 // A batch as the API shows it. Its results are written by the first read that finds every call final.
-import { setImmediate } from 'node:timers/promises';
+
 import type { Batch, BatchSummary } from '../contract/batches.js';
 import type { Call } from '../contract/calls.js';
 import type { Format } from '../contract/catalog.js';
 import type { Spliced } from '../contract/shapes.js';
 import { isFinal } from '../contract/statuses.js';
 import type { Rows } from '../db/database.js';
+import { Turn } from '../db/turn.js';
 import { type CallAddress, writeResult } from '../formats/index.js';
 import { type JsonObject, JsonText, parseStored, stringifyJson } from '../json/index.js';
 import { finishBatchIfDone } from './announce.js';
@@ -16,9 +17,6 @@ import { readWithinBudget } from './read.js';
 import { showCall } from './show.js';
 
 export type CallState = Pick<CallRow, 'id' | 'status'>;
-
-/** Results past this length take long enough to read that other requests get a turn in between. */
-const LONG_RESULT = 100_000;
 
 // The first writer wins, and everyone answers with what it wrote.
 const KEEP_RESULTS = {
@@ -50,6 +48,7 @@ export async function showBatch(
   const requests = parseStored<CallAddress[]>(batch.requests);
   const calls: Spliced<Call>[] = [];
   const written: JsonObject[] = [];
+  const turn = new Turn();
   let writing = batch.results === null;
   for await (const { call, fits } of readInParts(engine, batch.tenant_id, states)) {
     const request = requests[calls.length] ?? { tool: call.tool };
@@ -57,7 +56,7 @@ export async function showBatch(
     writing &&= isFinal(call.status);
     if (!writing) continue;
     written.push(writeResult(batch.format as Format, request, await callForModel(engine, call)));
-    if ((call.result?.length ?? 0) > LONG_RESULT) await setImmediate();
+    if (turn.isOver) await turn.next();
   }
   const results = writing ? await keepResults(engine, batch, written) : batch.results;
   return {

@@ -5,7 +5,8 @@ import { CallFailure, callError } from '../contract/call-error.js';
 import { LIMITS } from '../contract/limits.js';
 import { Problem } from '../contract/problem.js';
 import { isFinal } from '../contract/statuses.js';
-import type { JsonValue } from '../json/index.js';
+import { parseStoredDense } from '../json/dense.js';
+import type { JsonObject, JsonValue } from '../json/index.js';
 import type { Layer } from '../policy/verdict.js';
 import type { ChildRequest, Children } from '../tool-types/host.js';
 import { announce } from './announce.js';
@@ -84,7 +85,8 @@ function inheritedStanding(engine: Engine, call: CallRow, layer?: Layer): Admiss
       ? engine.tenants.current(call.tenant_id)
       : engine.tenants.known(call.tenant_id));
     if (!tenant) throw new CallFailure('permission', 'The tenant has been deleted.');
-    const standing = standingWithin(tenant, call, layer?.source === 'agent');
+    const context = await parseStoredDense<JsonObject>(call.context ?? '{}');
+    const standing = standingWithin(tenant, call, context, layer?.source === 'agent');
     return { ...standing, layers: layer ? [...standing.layers, layer] : standing.layers };
   };
 }

@@ -1,6 +1,8 @@
 import type { StoredTool } from '../catalog/catalog.js';
 import type { Call } from '../contract/calls.js';
-import { fromColumn, type JsonValue } from '../json/index.js';
+import { Turn } from '../db/turn.js';
+import { parseStoredDense } from '../json/dense.js';
+import type { JsonObject } from '../json/index.js';
 import type { Tenant } from '../tenants/tenant.js';
 import type { Host } from '../tool-types/host.js';
 import type { CallRow } from './call-row.js';
@@ -14,8 +16,14 @@ import { offer, offeredTools, offerFilter, searchTools } from './offer.js';
 import { findCalls } from './read.js';
 
 /** What one running call's tool type may ask of the catalog and of other calls. */
-export function hostFor(engine: Engine, tenant: Tenant, call: CallRow, tool: StoredTool): Host {
-  const standing = (): Standing => standingWithin(tenant, call, tool.type === 'agent');
+export function hostFor(
+  engine: Engine,
+  tenant: Tenant,
+  call: CallRow,
+  tool: StoredTool,
+  context: JsonObject,
+): Host {
+  const standing = (): Standing => standingWithin(tenant, call, context, tool.type === 'agent');
   const { tenant_id } = call;
 
   async function related(id: string): Promise<CallRow | undefined> {
@@ -27,8 +35,16 @@ export function hostFor(engine: Engine, tenant: Tenant, call: CallRow, tool: Sto
 
   const shown = async (row: CallRow | undefined): Promise<Call | null> =>
     row ? callForModel(engine, row) : null;
-  const allShown = (rows: CallRow[]): Promise<Call[]> =>
-    Promise.all(rows.map((row) => callForModel(engine, row)));
+
+  async function allShown(rows: CallRow[]): Promise<Call[]> {
+    const turn = new Turn();
+    const calls: Call[] = [];
+    for (const row of rows) {
+      if (turn.isOver) await turn.next();
+      calls.push(await callForModel(engine, row));
+    }
+    return calls;
+  }
 
   return {
     offeredTools: (select) => offeredTools(engine, standing(), select),
@@ -40,7 +56,11 @@ export function hostFor(engine: Engine, tenant: Tenant, call: CallRow, tool: Sto
     },
 
     readCall: async (id) => shown(await related(id)),
-    readState: async (id) => fromColumn<JsonValue>((await related(id))?.state ?? null),
+
+    async readState(id) {
+      const state = (await related(id))?.state;
+      return state ? parseStoredDense(state) : undefined;
+    },
 
     async children(step) {
       const where = { tenant_id, parent_id: call.id, step };

@@ -5,17 +5,9 @@ import { LIMITS } from '../contract/limits.js';
 import { describeFields } from '../contract/problem.js';
 import { scrubJson } from '../credentials/scrub.js';
 import { scrubLongJson } from '../credentials/scrub-long.js';
-import { asMcpResult } from '../formats/result-text.js';
-import {
-  fromColumn,
-  type JsonObject,
-  JsonText,
-  type JsonValue,
-  parseStored,
-  stringifyJson,
-} from '../json/index.js';
-import { compileSchema } from '../schema/index.js';
+import { fromColumn, type JsonObject, JsonText, parseStored, stringifyJson } from '../json/index.js';
 import type { CallRow } from './call-row.js';
+import { inspectDenseResult } from './dense-result.js';
 import { warningsText } from './gate/placement.js';
 
 export const MISFIT_WARNING = "The result does not fit the tool's output_schema.";
@@ -27,14 +19,19 @@ export function scrubbed(value: unknown, secrets: ReadonlySet<string>): string {
 }
 
 /** Scrubs what the target wrote and leaves Toolbooth's own fields whole, however short a secret is. */
-export function errorText(error: CallError, secrets: ReadonlySet<string>): string {
+export function errorText(error: CallError, secrets: ReadonlySet<string>, context?: string): string {
   const clean = (value: unknown): JsonText => new JsonText(scrubbed(value, secrets));
   return stringifyJson({
     ...error,
     message: clean(error.message),
     hint: clean(error.hint),
-    context: clean(error.context),
+    context: context === undefined ? clean(error.context) : new JsonText(context),
   });
+}
+
+/** `errorText` for an error that was posted, whose context may be megabytes. */
+export async function longErrorText(error: CallError, secrets: ReadonlySet<string>): Promise<string> {
+  return errorText(error, secrets, await scrubLongJson(stringifyJson(error.context), secrets));
 }
 
 export interface Returned {
@@ -58,15 +55,10 @@ export async function resultColumns(
     result = cut(result.startsWith('"') ? parseStored<string>(result) : result);
     all.push('The result is larger than 10 MiB, so only its beginning is kept, as text.');
   } else if (outputSchema) {
-    const errors = await (await compileSchema(outputSchema)).validate(structuredPart(parseStored(result)));
-    if (errors.length > 0) all.push(`${MISFIT_WARNING} ${describeFields(errors)}`);
+    const { misfits } = await inspectDenseResult(result, outputSchema);
+    if (misfits.length > 0) all.push(`${MISFIT_WARNING} ${describeFields(misfits)}`);
   }
   return { result, warnings: warningsText(all) };
-}
-
-/** An MCP tool's output schema describes its structured content. */
-function structuredPart(result: JsonValue): JsonValue {
-  return asMcpResult(result)?.structuredContent ?? result;
 }
 
 function cut(text: string): string {

@@ -8,6 +8,8 @@ export const LIMITS = {
   importBodyBytes: 32 * MIB,
   /** Of a page or a claim, and of the calls that are admitted together. */
   pageBytes: 32 * MIB,
+  /** Of a list or object that is read field by field, which the inside of users' JSON is not. */
+  members: 30_000,
   schemaBytes: MIB,
   metadataBytes: 8 * 1024,
   storedResultBytes: 10 * MIB,

@@ -1,12 +1,5 @@
 import type { Call } from '../contract/calls.js';
-import {
-  isJsonObject,
-  type JsonObject,
-  JsonText,
-  type JsonValue,
-  parseStored,
-  stringifyJson,
-} from '../json/index.js';
+import { isJsonObject, type JsonObject, type JsonValue, stringifyJson } from '../json/index.js';
 
 interface McpResult {
   content: JsonObject[];
@@ -22,8 +15,9 @@ const MCP_BLOCK_FIELDS = new Map([
   ['resource_link', 'uri'],
 ]);
 
+/** A result that is too long to be shown whole may be `JsonText`, and so may its structured content. */
 export function resultOf({ result }: Pick<Call, 'result'>): JsonValue {
-  return result instanceof JsonText ? parseStored(result.text) : ((result ?? null) as JsonValue);
+  return (result ?? null) as JsonValue;
 }
 
 /** The whole of a result as a model reads it: text as it is, MCP content block by block, the rest as JSON. */

@@ -109,12 +109,22 @@ function endOfPlainDigits(text: string, start: number): number {
 }
 
 function closingQuote(text: string, opening: number): number {
-  for (let quote = text.indexOf('"', opening + 1); quote !== -1; quote = text.indexOf('"', quote + 1)) {
-    let backslashes = 0;
-    while (text[quote - 1 - backslashes] === '\\') backslashes++;
-    if (backslashes % 2 === 0) return quote;
+  let index = text.indexOf('"', opening + 1);
+  if (index === -1) return text.length;
+  if (!isEscaped(text, index)) return index;
+  // Where one quote is escaped there may be millions, and a search for each costs more than reading on.
+  for (index++; index < text.length; index++) {
+    const unit = text.charCodeAt(index);
+    if (unit === 0x22) return index;
+    if (unit === 0x5c) index++;
   }
   return text.length;
+}
+
+export function isEscaped(text: string, index: number): boolean {
+  let backslashes = 0;
+  while (text[index - 1 - backslashes] === '\\') backslashes++;
+  return backslashes % 2 === 1;
 }
 
 function survivesAsDouble(digits: string): boolean {

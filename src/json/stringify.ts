@@ -5,14 +5,26 @@ interface Style {
   /** Sorts keys, also within `JsonText`. */
   canonical: boolean;
   indent: string;
+  /** The texts of large values that were written ahead. */
+  known: WeakMap<object, string>;
 }
 
-const COMPACT: Style = { canonical: false, indent: '' };
-const CANONICAL: Style = { canonical: true, indent: '' };
+const COMPACT: Style = { canonical: false, indent: '', known: new WeakMap() };
+const CANONICAL: Style = { canonical: true, indent: '', known: new WeakMap() };
+
+/** From now on the value is written as these texts, also amid indented JSON. It must never change. */
+export function rememberTexts(value: object, compact: string, canonical: string): void {
+  COMPACT.known.set(value, compact);
+  CANONICAL.known.set(value, canonical);
+}
+
+export function isWrittenAhead(value: object): boolean {
+  return COMPACT.known.has(value);
+}
 
 /** `JSON.stringify` that writes an `ExactNumber` or a `bigint` digit for digit, and splices in `JsonText`. */
 export function stringifyJson(value: unknown, indent?: number): string {
-  const style = indent ? { canonical: false, indent: ' '.repeat(indent) } : COMPACT;
+  const style = indent ? { ...COMPACT, indent: ' '.repeat(indent) } : COMPACT;
   try {
     return write(value, style, indent ? '\n' : '') ?? 'null';
   } catch (cause) {
@@ -49,6 +61,8 @@ function write(value: unknown, style: Style, margin: string): string | undefined
   if (typeof value === 'boolean' || Number.isFinite(value)) return `${value}`;
   if (typeof value !== 'object') return JSON.stringify(value);
   if (value instanceof ExactNumber) return value.digits;
+  const known = style.known.get(value);
+  if (known !== undefined) return known;
   if (value instanceof JsonText)
     return style.canonical ? write(parseStored(value.text), style, margin) : value.text;
   if ('toJSON' in value && typeof value.toJSON === 'function') return write(value.toJSON(), style, margin);

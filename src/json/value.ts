@@ -32,6 +32,10 @@ export function isJsonObject(value: unknown): value is JsonObject {
   );
 }
 
+export function isObjectOrItsText(value: unknown): boolean {
+  return value instanceof JsonText ? value.text.startsWith('{') : isJsonObject(value);
+}
+
 /** Reads a key that a user chose, which may be `constructor` or `__proto__`. */
 export function getOwn<Value>(object: Readonly<Record<string, Value>>, key: string): Value | undefined {
   return Object.hasOwn(object, key) ? object[key] : undefined;

@@ -1,7 +1,9 @@
 // An event in words, for Slack and email. Whatever a model or a caller wrote stays plain text.
+
 import type { Event } from '../contract/events.js';
 import type { Rows } from '../db/database.js';
-import { fromColumn, parseStored, stringifyJson } from '../json/index.js';
+import { parseStoredDense } from '../json/dense.js';
+import { fromColumn, indentedJson } from '../json/index.js';
 
 export type CallDetails = Pick<Rows.Call, 'subject' | 'user_id' | 'arguments' | 'decision' | 'erased_at'>;
 
@@ -24,11 +26,11 @@ export function linkOf(publicUrl: string, { type, data }: Event): string | undef
   return type.startsWith('call.') ? `${publicUrl}/console/calls/${data.id}` : undefined;
 }
 
-export function describeEvent(
+export async function describeEvent(
   event: Event,
   tenantName: string,
   call: CallDetails | null,
-): Omit<Message, 'link'> {
+): Promise<Omit<Message, 'link'>> {
   const decision = call && fromColumn<{ reason?: string }>(call.decision);
   const facts = {
     Tenant: tenantName,
@@ -43,7 +45,7 @@ export function describeEvent(
     value ? [visible(`${name}: ${value}`)] : [],
   );
   if (call?.erased_at === null && event.type.startsWith('approval.')) {
-    const shown = stringifyJson(parseStored(call.arguments), 2).slice(0, 2 * TEXT_LENGTH);
+    const shown = indentedJson(await parseStoredDense(call.arguments)).slice(0, 2 * TEXT_LENGTH);
     lines.push('', 'Arguments:', ...shown.split('\n').map(visible));
   }
   return { title: visible(titleOf(event)), text: clip(lines.join('\n')) };

@@ -105,5 +105,5 @@ async function messageOf({ db, publicUrl }: Platform, tenant: Tenant, event: Eve
         select: { subject: true, user_id: true, arguments: true, decision: true, erased_at: true },
       })
     : null;
-  return { ...describeEvent(event, tenant.name, call), link };
+  return { ...(await describeEvent(event, tenant.name, call)), link };
 }

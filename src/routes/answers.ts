@@ -7,7 +7,7 @@ import { LIMITS } from '../contract/limits.js';
 import { closed, IdParams, label, named } from '../contract/shapes.js';
 import { EVERY_ROLE, PUBLIC, REVIEWERS, route } from './http/route.js';
 
-const bodyLimit = LIMITS.resultBodyBytes;
+const largeBody = { bodyLimit: LIMITS.resultBodyBytes, unparsed: [['result'], ['error', 'context']] };
 
 export const answerRoutes = [
   route(
@@ -19,7 +19,7 @@ export const answerRoutes = [
       roles: EVERY_ROLE,
       params: IdParams,
       body: ResultInput,
-      bodyLimit,
+      ...largeBody,
       answer: Call,
     },
     async ({ engine, caller, params, body }) => showCall(await postResult(engine, caller, params.id, body)),
@@ -33,7 +33,7 @@ export const answerRoutes = [
       roles: REVIEWERS,
       params: IdParams,
       body: Answer,
-      bodyLimit,
+      ...largeBody,
       answer: Call,
     },
     async ({ engine, caller, params, body }) => showCall(await resolveCall(engine, caller, params.id, body)),
@@ -50,7 +50,7 @@ export const answerRoutes = [
       checkSignature: ({ platform }, { token = '' }) => readCallbackToken(platform, token),
       params: closed({ token: label() }),
       body: Answer,
-      bodyLimit,
+      ...largeBody,
       answer: named('CallbackReceipt', Type.Object({ id: Type.String(), status: CallStatus })),
     },
     async ({ engine, params, body }) => {

@@ -19,6 +19,7 @@ export const openApiImportRoutes = [
       query: ImportQuery,
       body: OpenApiImport,
       bodyLimit: LIMITS.importBodyBytes,
+      unparsed: [['document'], ['paths'], ['components'], ['definitions']],
       yaml: true,
       prepareBody: (body) =>
         isJsonObject(body) && (body.openapi ?? body.swagger) ? { document: body } : body,

@@ -1,6 +1,15 @@
 import type { Repair } from '../contract/calls.js';
 import type { FieldError } from '../contract/problem.js';
-import { isJsonObject, type JsonObject, JsonSyntaxError, type JsonValue, parseJson } from '../json/index.js';
+import { isTooWide, TOO_WIDE } from '../contract/width.js';
+import { isDense, parseDense, writtenAhead } from '../json/dense.js';
+import {
+  isJsonObject,
+  isWrittenAhead,
+  type JsonObject,
+  JsonSyntaxError,
+  type JsonValue,
+  parseJson,
+} from '../json/index.js';
 import { compiled } from './cache.js';
 import { fillDefaults } from './defaults.js';
 import { Evaluation } from './evaluation.js';
@@ -18,14 +27,19 @@ export interface PreparedArguments {
   errors: FieldError[];
 }
 
+/** Repairs and defaults that took this long may have made a dense value of their own. */
+const MANY_STEPS = 10_000;
+
 /** Reads a call's arguments, lays `fixed` over them, repairs them, fills in defaults and validates. */
 export async function prepareArguments(
   schema: JsonObject,
   sent: JsonValue | undefined,
   fixed?: JsonObject,
 ): Promise<PreparedArguments> {
-  const prepared = read(sent);
+  const isDenseText = typeof sent === 'string' && isDense(sent) && sent.trim() !== '';
+  const prepared = isDenseText ? await parseDense(sent).then(asArguments, unreadable) : read(sent);
   if (prepared.errors.length > 0) return prepared;
+  const given = prepared.arguments;
   const fixedKeys = fixed ? Object.keys(fixed) : [];
   if (fixedKeys.length > 0) {
     prepared.overridden = fixedKeys.filter((key) => Object.hasOwn(prepared.arguments, key));
@@ -33,30 +47,39 @@ export async function prepareArguments(
   }
   const run = new Evaluation(await compiled(schema));
   prepared.errors = await perform(settle(run, prepared)).catch(errorsOfRefusal);
+  if (prepared.arguments !== given && (isWrittenAhead(given) || run.meter.steps > MANY_STEPS)) {
+    prepared.arguments = await writtenAhead(prepared.arguments);
+    prepared.repairs = await writtenAhead(prepared.repairs);
+  }
   return prepared;
 }
 
 function read(sent: JsonValue | undefined): PreparedArguments {
-  const prepared: PreparedArguments = { arguments: {}, repairs: [], overridden: [], errors: [] };
-  if (sent === undefined) return prepared;
-  if (typeof sent === 'string' && sent.trim() === '') {
-    prepared.repairs.push({
-      pointer: '',
-      kind: 'empty_arguments',
-      detail: 'Read empty text as no arguments.',
-    });
-    return prepared;
+  if (typeof sent !== 'string') return asArguments(sent === undefined ? {} : sent);
+  if (sent.trim() === '') {
+    const made: Repair = { pointer: '', kind: 'empty_arguments', detail: 'Read empty text as no arguments.' };
+    return { ...asArguments({}), repairs: [made] };
   }
   try {
-    const value = typeof sent === 'string' ? parseJson(sent) : sent;
-    if (isJsonObject(value)) prepared.arguments = value;
-    else prepared.errors.push({ pointer: '', detail: wrongType(['object'], value) });
+    return asArguments(parseJson(sent));
   } catch (error) {
-    if (!(error instanceof JsonSyntaxError)) throw error;
-    const detail = `The arguments are not valid JSON (${error.message}). Send one complete JSON object.`;
-    prepared.errors.push({ pointer: '', detail });
+    return unreadable(error);
   }
-  return prepared;
+}
+
+function asArguments(value: JsonValue): PreparedArguments {
+  if (!isJsonObject(value)) return refused(wrongType(['object'], value));
+  if (isTooWide(value)) return refused(TOO_WIDE);
+  return { arguments: value, repairs: [], overridden: [], errors: [] };
+}
+
+function unreadable(error: unknown): PreparedArguments {
+  if (!(error instanceof JsonSyntaxError)) throw error;
+  return refused(`The arguments are not valid JSON (${error.message}). Send one complete JSON object.`);
+}
+
+function refused(detail: string): PreparedArguments {
+  return { arguments: {}, repairs: [], overridden: [], errors: [{ pointer: '', detail }] };
 }
 
 /** Updates `prepared` stage by stage, so that it holds the best reading so far if a limit ends the work. */

@@ -1,4 +1,5 @@
 import type { Repair } from '../contract/calls.js';
+import { isDense, parseDense } from '../json/dense.js';
 import {
   isJsonObject,
   JsonSyntaxError,
@@ -13,7 +14,7 @@ import type { SchemaNode, Union } from './node.js';
 import { isNumber } from './numbers.js';
 import { type Container, equalityKey, isContainer, membersOf, typeOf, withChanges } from './values.js';
 import { nameType } from './wording.js';
-import type { Work } from './work.js';
+import { type Work, waitFor } from './work.js';
 
 export interface Repaired {
   value: JsonValue;
@@ -39,7 +40,10 @@ function* repairValue(run: Evaluation, nodes: SchemaNode[], value: JsonValue, pl
 function* repairText(run: Evaluation, nodes: SchemaNode[], text: string, place: Place): Work<Repaired> {
   const unchanged = { value: text, repairs: [] };
   if (run.meter.spend(20 + text.length / 8)) yield run.meter.pause();
-  const decoded = decode(text, MAX_JSON_DEPTH - place.depth);
+  const maxDepth = MAX_JSON_DEPTH - place.depth;
+  const decoded = isDense(text)
+    ? yield* waitFor(parseDense(text, { maxDepth }).catch(notJson))
+    : decode(text, maxDepth);
   if (decoded === null || typeof decoded === 'string') return unchanged;
   const type = typeOf(decoded);
   if (!nodes.every((node) => canBe(node, type, run.meter))) return unchanged;
@@ -62,9 +66,13 @@ function decode(text: string, maxDepth: number): JsonValue {
   try {
     return parseJson(text, maxDepth);
   } catch (error) {
-    if (error instanceof JsonSyntaxError) return null;
-    throw error;
+    return notJson(error);
   }
+}
+
+function notJson(error: unknown): null {
+  if (error instanceof JsonSyntaxError) return null;
+  throw error;
 }
 
 /** `enclosing` are the parts that chose `nodes` as a branch: what they require is required here too. */

@@ -1,6 +1,7 @@
 import type { SessionStateView } from '../contract/sessions.js';
+import type { Spliced } from '../contract/shapes.js';
 import type { Database, Rows } from '../db/database.js';
-import { type JsonObject, parseStored, setOwn } from '../json/index.js';
+import { JsonText, setOwn } from '../json/index.js';
 import { ACTIVATED_TOOLS } from './activated-tools.js';
 
 /** The built-ins' namespaces. A plan and a todo list are each one value, under `WHOLE`. */
@@ -11,15 +12,18 @@ export const SKILLS = 'skills';
 export const WHOLE = 'current';
 
 /** Everything that a session holds. */
-export async function sessionOverview(db: Database, session: Rows.Session): Promise<SessionStateView> {
+export async function sessionOverview(
+  db: Database,
+  session: Rows.Session,
+): Promise<Spliced<SessionStateView>> {
   const rows = await db.prisma.sessionState.findMany({
     where: { tenant_id: session.tenant_id, session_id: session.id },
     orderBy: [{ namespace: 'asc' }, { key: 'asc' }],
   });
-  const namespaces = new Map<string, JsonObject>();
+  const namespaces = new Map<string, Record<string, JsonText>>();
   for (const { namespace, key, value } of rows) {
     const values = namespaces.get(namespace) ?? {};
-    setOwn(values, JSON.parse(key), parseStored(value));
+    setOwn(values, JSON.parse(key), new JsonText(value));
     namespaces.set(namespace, values);
   }
   const {
@@ -31,10 +35,10 @@ export async function sessionOverview(db: Database, session: Rows.Session): Prom
     ...apps
   } = Object.fromEntries(namespaces);
   return {
-    activated_tools: (activated?.names ?? []) as string[],
+    activated_tools: activated?.names ?? [],
     memory,
     plan: plan?.[WHOLE] ?? null,
-    todos: (todos?.[WHOLE] ?? []) as unknown[],
+    todos: todos?.[WHOLE] ?? [],
     skills,
     apps,
   };

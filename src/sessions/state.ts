@@ -1,6 +1,8 @@
 import { CallFailure } from '../contract/call-error.js';
 import type { Database, Transaction } from '../db/database.js';
-import { type JsonObject, type JsonValue, parseStored, stringifyJson } from '../json/index.js';
+import { Turn } from '../db/turn.js';
+import { parseStoredDense } from '../json/dense.js';
+import { type JsonObject, type JsonValue, setOwn, stringifyJson } from '../json/index.js';
 
 const MAX_KEY_BYTES = 1024;
 const MAX_VALUE_BYTES = 1024 * 1024;
@@ -33,7 +35,13 @@ export class SessionState {
 
   async all(): Promise<JsonObject> {
     const rows = await this.db.prisma.sessionState.findMany({ where: this.where, orderBy: { key: 'asc' } });
-    return Object.fromEntries(rows.map((row) => [JSON.parse(row.key), parseStored(row.value)]));
+    const turn = new Turn();
+    const values: JsonObject = {};
+    for (const { key, value } of rows) {
+      if (turn.isOver) await turn.next();
+      setOwn(values, JSON.parse(key), await parseStoredDense(value));
+    }
+    return values;
   }
 
   async set(key: string, value: JsonValue): Promise<void> {
@@ -74,7 +82,7 @@ export class SessionState {
 
   private async read(tx: Transaction, key: string): Promise<JsonValue | undefined> {
     const row = await tx.sessionState.findFirst({ where: { ...this.where, key: JSON.stringify(key) } });
-    return row ? parseStored(row.value) : undefined;
+    return row ? parseStoredDense(row.value) : undefined;
   }
 
   private async checkRoomFor(tx: Transaction, key: string): Promise<void> {

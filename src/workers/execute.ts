@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { callbackUrl } from '../calls/callback-url.js';
 import type { Engine } from '../calls/engine.js';
-import { frozenCall } from '../calls/frozen-call.js';
+import { densePayloadsOf, frozenCall, hasDensePayloads, payloadsOf } from '../calls/frozen-call.js';
 import { toolOf } from '../calls/gate/recheck.js';
 import { hostFor } from '../calls/host.js';
 import { scrubbed } from '../calls/result.js';
@@ -13,7 +13,6 @@ import { scrubText } from '../credentials/scrub.js';
 import { SecretReader } from '../credentials/secret-reader.js';
 import { faultOf } from '../db/fault.js';
 import { isOutage } from '../db/outage.js';
-import { fromColumn, type JsonValue } from '../json/index.js';
 import type { Failure, Outcome } from '../tool-types/tool-type.js';
 import type { Lease } from './lease.js';
 import { type Ran, saveOutcome } from './outcome.js';
@@ -68,11 +67,12 @@ async function runStep(engine: Engine, lease: Lease, traceparent: string | null)
       secrets: secrets.revealed,
     };
     const timeoutMs = tool.timeout * 1000;
+    const payloads = hasDensePayloads(call) ? await densePayloadsOf(call) : payloadsOf(call);
     reached = 'unknown';
     const step = typeOf(engine.catalog.types, tool).execute?.({
-      call: frozenCall(call, tool),
+      call: frozenCall(call, tool, payloads),
       tenant,
-      state: fromColumn<JsonValue>(call.state),
+      state: payloads.state,
       attempt: call.attempts,
       timeoutMs,
       signal: lease.signal,
@@ -80,7 +80,7 @@ async function runStep(engine: Engine, lease: Lease, traceparent: string | null)
       traceparent,
       callbackUrl: () => callbackUrl(engine.platform, call),
       progress: (report) => lease.report(scrubbed(report, secrets.revealed)),
-      host: hostFor(engine, tenant, call, tool),
+      host: hostFor(engine, tenant, call, tool, payloads.context),
     });
     if (!step) throw new CallFailure('internal', `A ${tool.type} tool does not run on a worker.`);
     return Object.assign(terms, { outcome: await withinTime(step, timeoutMs + GRACE_MS, lease) });

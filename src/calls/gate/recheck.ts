@@ -2,7 +2,8 @@ import type { StoredTool } from '../../catalog/catalog.js';
 import { callError } from '../../contract/call-error.js';
 import type { CallError } from '../../contract/calls.js';
 import type { Decision } from '../../contract/policy.js';
-import { type JsonObject, parseStored } from '../../json/index.js';
+import { parseStoredDense } from '../../json/dense.js';
+import type { JsonObject } from '../../json/index.js';
 import type { Tenant } from '../../tenants/tenant.js';
 import type { CallRow } from '../call-row.js';
 import type { Engine } from '../engine.js';
@@ -20,7 +21,7 @@ export async function denialNow(
   tenant: Tenant,
   call: CallRow,
 ): Promise<Decision | undefined> {
-  const standing = standingOfCall(tenant, call);
+  const standing = await standingOfCall(tenant, call);
   const lapsed = await lapsedStanding(engine, standing);
   if (lapsed) return lapsed;
   const current = await engine.catalog.find(tenant, call.tool);
@@ -31,7 +32,7 @@ export async function denialNow(
   const tool = !current.enabled || current.risk === 'blocked' ? current : frozen;
   const { decision } = await weigh(engine, standing, {
     tool,
-    arguments: parseStored<JsonObject>(call.arguments),
+    arguments: await parseStoredDense<JsonObject>(call.arguments),
   });
   return decision.effect === 'deny' ? decision : undefined;
 }

@@ -1,5 +1,5 @@
 import { invalidField, Problem } from '../../contract/problem.js';
-import type { Rows } from '../../db/database.js';
+import { isDense, parseStoredDense } from '../../json/dense.js';
 import {
   canonicalJson,
   fromColumn,
@@ -55,6 +55,11 @@ export async function standingOfCaller(
   if (caller.token?.sessionId && caller.token.userId === null && setting.user_id !== undefined) {
     throw new Problem('forbidden', 'This token is pinned to a session that has no user, and can name none.');
   }
+  const fixed =
+    session &&
+    (isDense(session.context)
+      ? await parseStoredDense<JsonObject>(session.context)
+      : parseStored<JsonObject>(session.context));
   const layers = [caller.token?.layer, session && layerOf('session', session), layer];
   return {
     tenant: caller.tenant,
@@ -62,7 +67,7 @@ export async function standingOfCaller(
     keyId: caller.keyId,
     userId: actingFor(caller, setting.user_id ?? session?.user_id),
     session: session && { id: session.id, mode: session.mode },
-    context: joinContext(session, (setting.context ?? {}) as JsonObject),
+    context: joinContext(fixed, (setting.context ?? {}) as JsonObject),
     layers: layers.filter((one) => !!one),
     byModel,
   };
@@ -74,14 +79,18 @@ export type StandingColumns = Pick<
 >;
 
 /** The standing that a stored call was made with, under the tenant's configuration of `tenant`. */
-export function standingOfCall(tenant: Tenant, call: StandingColumns): Standing {
+export async function standingOfCall(tenant: Tenant, call: StandingColumns): Promise<Standing> {
+  return standingWith(tenant, call, await parseStoredDense<JsonObject>(call.context ?? '{}'));
+}
+
+function standingWith(tenant: Tenant, call: StandingColumns, context: JsonObject): Standing {
   return {
     tenant,
     subject: call.subject,
     keyId: call.key_id,
     userId: call.user_id,
     session: call.session_id === null ? null : { id: call.session_id, mode: call.session_mode },
-    context: fromColumn<JsonObject>(call.context) ?? {},
+    context,
     layers: fromColumn<Layer[]>(call.layers) ?? [],
     byModel: call.by_model,
   };
@@ -91,8 +100,13 @@ export function standingOfCall(tenant: Tenant, call: StandingColumns): Standing 
  * The standing with which a running call acts. An agent has tools of its own, so the `tools` of the agents
  * above it do not bind its children. Their rules do, and so does every other layer.
  */
-export function standingWithin(tenant: Tenant, call: CallRow, isAgent: boolean): Standing {
-  const standing = standingOfCall(tenant, call);
+export function standingWithin(
+  tenant: Tenant,
+  call: CallRow,
+  context: JsonObject,
+  isAgent: boolean,
+): Standing {
+  const standing = standingWith(tenant, call, context);
   const layers = standing.layers.map((layer) =>
     isAgent && layer.source === 'agent' ? { source: layer.source, rules: layer.rules } : layer,
   );
@@ -105,9 +119,8 @@ export async function layersOf(engine: Engine, { tenant, keyId, layers }: Standi
   return key?.layer ? [key.layer, ...layers] : layers;
 }
 
-function joinContext(session: Rows.Session | null, added: JsonObject): JsonObject {
-  if (!session) return added;
-  const context = parseStored<JsonObject>(session.context);
+function joinContext(context: JsonObject | null, added: JsonObject): JsonObject {
+  if (!context) return added;
   for (const [key, value] of Object.entries(added)) {
     const fixed = getOwn(context, key);
     if (fixed === undefined || canonicalJson(fixed) === canonicalJson(value)) continue;

@@ -1,15 +1,17 @@
 // Fastify's own validation would coerce and drop parts of users' JSON, so requests are checked here.
+
 import { FormatRegistry, type Static, type TSchema, TypeRegistry } from '@sinclair/typebox';
 import { type TypeCheck, TypeCompiler } from '@sinclair/typebox/compiler';
-import { isJsonObject } from '../../json/index.js';
-import { invalidFields } from '../problem.js';
+import { isObjectOrItsText } from '../../json/index.js';
+import { invalidField, invalidFields } from '../problem.js';
+import { TOO_WIDE } from '../width.js';
 import { fieldErrors } from './field-errors.js';
-import { tidy } from './tidy.js';
+import { TooWide, tidy } from './tidy.js';
 
 const RFC_3339 = /^[1-9]\d{3}-\d\d-\d\d[Tt]\d\d:\d\d:\d\d(\.\d+)?([Zz]|[+-]\d\d:\d\d)$/;
 
 TypeRegistry.Set<{ enum: unknown[] }>('Choice', (schema, value) => schema.enum.includes(value));
-TypeRegistry.Set('AnyObject', (_schema, value) => isJsonObject(value));
+TypeRegistry.Set('AnyObject', (_schema, value) => isObjectOrItsText(value));
 FormatRegistry.Set('date-time', (text) => RFC_3339.test(text) && new Date(text).getUTCFullYear() <= 9999);
 FormatRegistry.Set('uri', (text) => URL.canParse(text));
 
@@ -30,7 +32,11 @@ export function checkShape<Schema extends TSchema>(
 ): Static<Schema> {
   const checker = compiled.get(schema) ?? TypeCompiler.Compile<TSchema>(schema);
   compiled.set(schema, checker);
-  const tidied = tidy(schema, value, fromText);
-  if (checker.Check(tidied)) return tidied;
-  throw invalidFields(fieldErrors(schema, tidied, pointer));
+  try {
+    const tidied = tidy(schema, value, fromText);
+    if (checker.Check(tidied)) return tidied;
+    throw invalidFields(fieldErrors(schema, tidied, pointer));
+  } catch (error) {
+    throw error instanceof TooWide ? invalidField(pointer + error.pointer, TOO_WIDE) : error;
+  }
 }

@@ -1,7 +1,13 @@
 import type { TSchema } from '@sinclair/typebox';
-import { ExactNumber, getOwn, isJsonObject, type JsonObject } from '../../json/index.js';
+import { ExactNumber, getOwn, isJsonObject, type JsonObject, pointerTo } from '../../json/index.js';
 import { KEEPS_NULL } from '../shapes.js';
+import { isTooWide } from '../width.js';
 import { intendedVariant, matchWord, wordsOf } from './variants.js';
+
+/** It gathers its pointer on the way out, so that a request that is in order pays nothing for one. */
+export class TooWide extends Error {
+  pointer = '';
+}
 
 /**
  * Brings a request into the form its shape states: an optional null is absent, and a word has its own
@@ -14,12 +20,15 @@ export function tidy(schema: TSchema, value: unknown, fromText: boolean): unknow
     const variant = intendedVariant(schema, value);
     return variant ? tidy(variant, value, fromText) : value;
   }
+  if (schema.type && isTooWide(value)) throw new TooWide();
   switch (schema.type) {
     case 'object':
       return isJsonObject(value) ? tidyObject(schema, value, fromText) : value;
     case 'array': {
       const items = fromText ? [value].flat().flatMap(splitAtCommas) : value;
-      return Array.isArray(items) ? items.map((item) => tidy(schema.items, item, fromText)) : items;
+      return Array.isArray(items)
+        ? items.map((item, index) => tidyMember(index, schema.items, item, fromText))
+        : items;
     }
     case 'number':
     case 'integer':
@@ -48,13 +57,22 @@ function tidyObject(schema: TSchema, object: JsonObject, fromText: boolean): unk
     if (!field) continue;
     const value = object[key];
     const keepsNull = field[KEEPS_NULL] || schema.required?.includes(key) || (everyValue && !everyValue.type);
-    const next = value === null && !keepsNull ? undefined : tidy(field, value, fromText);
+    const next = value === null && !keepsNull ? undefined : tidyMember(key, field, value, fromText);
     if (next === value) continue;
     tidied ??= { ...object };
     if (next === undefined) delete tidied[key];
     else tidied[key] = next;
   }
   return tidied ?? object;
+}
+
+function tidyMember(key: string | number, schema: TSchema, value: unknown, fromText: boolean): unknown {
+  try {
+    return tidy(schema, value, fromText);
+  } catch (error) {
+    if (error instanceof TooWide) error.pointer = pointerTo('', key) + error.pointer;
+    throw error;
+  }
 }
 
 function splitAtCommas(text: unknown): unknown[] {

@@ -1,5 +1,5 @@
 import type { ObjectSchema } from '../../contract/provider-shapes.js';
-import { isJsonObject, type JsonObject, type JsonValue } from '../../json/index.js';
+import { isObjectOrItsText, type JsonObject, type JsonValue } from '../../json/index.js';
 import { describeCall } from '../describe-call.js';
 import { callRequest, type Provider } from '../provider.js';
 import { asMcpResult, resultOf } from '../result-text.js';
@@ -35,7 +35,9 @@ export const mcp: Provider<'mcp'> = {
     const verbatim = upstream && !cut && !call.edited && call.warnings.length === 0 && !isError;
     return {
       content: verbatim ? upstream.content : [{ type: 'text', text }, ...media.filter(isPlayable)],
-      ...(isJsonObject(structured) && !cut && !isError && { structuredContent: structured }),
+      ...(isObjectOrItsText(structured) &&
+        !cut &&
+        !isError && { structuredContent: structured as JsonObject }),
       isError,
     };
   },

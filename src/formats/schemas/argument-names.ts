@@ -1,5 +1,6 @@
 // Anthropic refuses a whole request over one top-level argument named like `expand[]` or `año`.
 // Such a name goes out with its odd characters spelled `-xHEX-`, and is spelled back in the model's calls.
+import { isTooWide } from '../../contract/width.js';
 import { isJsonObject, type JsonObject, type JsonValue } from '../../json/index.js';
 import type { Warn } from '../provider.js';
 import { objectAt, requiredOf, withRemark } from './subschemas.js';
@@ -29,9 +30,10 @@ export function escapeArgumentNames(schema: JsonObject, warn: Warn): JsonObject 
 }
 
 export function restoreArgumentNames(input: JsonValue | undefined): JsonValue | undefined {
-  if (!isJsonObject(input)) return input;
+  if (!isJsonObject(input) || isTooWide(input)) return input;
   const restore = (name: string): string =>
     name.replace(ESCAPE, (_escape, hex: string) => String.fromCodePoint(Number.parseInt(hex, 16)));
+  if (Object.keys(input).every((name) => restore(name) === name)) return input;
   return Object.fromEntries(Object.entries(input).map(([name, value]) => [restore(name), value]));
 }
 

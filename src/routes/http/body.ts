@@ -1,5 +1,6 @@
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { Problem } from '../../contract/problem.js';
+import { isDense, parseDense } from '../../json/dense.js';
 import { decodeText, JsonSyntaxError, type JsonValue, parseJson } from '../../json/index.js';
 import { YamlReader } from './yaml-body.js';
 
@@ -21,7 +22,8 @@ export function readBodies(app: FastifyInstance): void {
     try {
       const text = decodeText(bytes);
       if (text.trim() === '') return undefined;
-      return parseJson(isYaml ? await yaml.toJsonText(text, 2 * bodyLimit) : text);
+      const json = isYaml ? await yaml.toJsonText(text, 2 * bodyLimit) : text;
+      return isDense(json) ? await parseDense(json, { unparsed: config.route?.unparsed }) : parseJson(json);
     } catch (error) {
       if (!(error instanceof JsonSyntaxError)) throw error;
       throw new Problem(

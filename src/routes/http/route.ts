@@ -1,8 +1,10 @@
 // How a route is declared: its contract, who may use it, and one function.
+
 import type { Static, TSchema } from '@sinclair/typebox';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import type { Role } from '../../contract/keys.js';
 import type { Spliced } from '../../contract/shapes.js';
+import type { Path } from '../../json/parts.js';
 import type { Caller } from '../../tenants/caller.js';
 import type { Stored } from '../../tenants/change-config.js';
 import type { Services } from '../services.js';
@@ -43,6 +45,8 @@ export interface RouteSpec<
   headers?: TSchema;
   body?: Body;
   bodyLimit?: number;
+  /** The members of the body that are only passed on. In a dense body, large ones come as `JsonText`. */
+  unparsed?: readonly Path[];
   /** The body may be YAML too. */
   yaml?: boolean;
   /** Changes the body before it is checked. */

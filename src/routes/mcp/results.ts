@@ -1,4 +1,5 @@
 // A call as an MCP tool result.
+
 import type { CallRow } from '../../calls/call-row.js';
 import type { Engine } from '../../calls/engine.js';
 import { callForModel } from '../../calls/for-model.js';
@@ -9,7 +10,8 @@ import { CallFailure } from '../../contract/call-error.js';
 import type { Call } from '../../contract/calls.js';
 import { isFinal } from '../../contract/statuses.js';
 import { writeResult } from '../../formats/index.js';
-import { isJsonObject, type JsonObject, type JsonValue } from '../../json/index.js';
+import { isDense, writtenAhead } from '../../json/dense.js';
+import { isJsonObject, type JsonObject, JsonText, type JsonValue, stringifyJson } from '../../json/index.js';
 import { stopJoining } from './joining.js';
 import type { Visit } from './visit.js';
 
@@ -17,11 +19,14 @@ const NOT_A_FAILURE =
   'The call succeeded, so do not repeat it. It is marked as an error only because its result is not in the form of its output schema.';
 
 /** Use it only when the result will be sent: a final one ends the joining of repeats. */
-export async function deliver(visit: Visit, row: CallRow): Promise<JsonObject> {
+export async function deliver(visit: Visit, row: CallRow): Promise<object> {
   const call = await callForModel(visit.engine, row);
   const result = await withinOutputSchema(visit, row, call, writeResult('mcp', { tool: call.tool }, call));
   for (const id of await endingsTold(visit.engine, row, call)) await stopJoining(visit.engine, row, id);
-  return { ...result, _meta: { 'toolbooth/call': { id: call.id, status: call.status } } };
+  const content = isDense(row.result)
+    ? new JsonText(stringifyJson(await writtenAhead(result.content as JsonValue[])))
+    : result.content;
+  return { ...result, content, _meta: { 'toolbooth/call': { id: call.id, status: call.status } } };
 }
 
 /** The calls whose end this result tells: itself, or the one that call_status or read_result was asked about. */

@@ -1,4 +1,5 @@
 // Toolbooth as an MCP server. One is made for each request, so any process can answer any of them.
+
 import {
   type CallToolResult,
   createMcpHandler,
@@ -11,6 +12,7 @@ import { Problem } from '../../contract/problem.js';
 import { faultOf } from '../../db/fault.js';
 import { isJsonObject, type JsonValue } from '../../json/index.js';
 import { callTool } from './call-tool.js';
+import { withoutDenseArguments } from './dense-request.js';
 import { ExactNumbers } from './exact-numbers.js';
 import { announceGivingUp } from './giving-up.js';
 import { listTools } from './list-tools.js';
@@ -28,17 +30,18 @@ export interface McpAnswer {
 }
 
 export async function answerMcp(visit: Visit, request: Request, body: JsonValue): Promise<McpAnswer> {
-  announceGivingUp(visit, body);
+  const light = withoutDenseArguments(body);
+  announceGivingUp(visit, light);
   const numbers = new ExactNumbers();
   const handler = createMcpHandler(({ era }) => createServer(visit, numbers, body, era));
-  const response = await handler.fetch(request, { parsedBody: numbers.hide(body) });
+  const response = await handler.fetch(request, { parsedBody: numbers.hide(light) });
   return { response, chunks: wholeLines(response, numbers) };
 }
 
 function createServer(visit: Visit, numbers: ExactNumbers, body: JsonValue, era: string): McpServer {
   const answer = <Result>(work: Promise<object>): Promise<Result> =>
     work.then(
-      (result) => numbers.hide<Result>(result),
+      (result) => numbers.hideResult<Result>(result),
       (error: unknown) => Promise.reject(asProtocolError(visit, error)),
     );
   const tasks = new TasksExtension(taskStore(visit, (call) => answer<CallToolResult>(deliver(visit, call))));

@@ -62,7 +62,7 @@ export async function readText(text: string, outputSchema: JsonObject | undefine
     .trim()
     .replace(/^```(?:json)?/, '')
     .replace(/```$/, '');
-  const parsed = tryParse(unfenced);
+  const parsed = await tryParse(unfenced);
   const handIn = await check(parsed === undefined ? text : parsed, outputSchema);
   if ('value' in handIn) return handIn;
   return parsed === undefined ? { fault: 'Hand in your result by calling finish.' } : handIn;

@@ -46,7 +46,7 @@ export async function runStep(platform: Platform, agent: AgentDefinition, step: 
   const asked = { ...before, turns, usage: addUsage(before.usage, answer.usage ?? NO_USAGE) };
   if (answer.kind === 'failure') return { ...answer, ...saving(asked) };
 
-  const turn = turnOf(answer, turns);
+  const turn = await turnOf(answer, turns);
   const replied = { ...asked, turns: [...turns, turn], steps: asked.steps + 1 };
   const { transcript, value } = await actOn(
     replied,

@@ -1,12 +1,14 @@
 // What an agent's call saves between steps.
+
 import type { Call, Usage } from '../../contract/calls.js';
+import { Turn as LoopTurn } from '../../db/turn.js';
 import { describeCall } from '../../formats/index.js';
+import { parseDense } from '../../json/dense.js';
 import {
   isJsonObject,
   type JsonObject,
   JsonSyntaxError,
   type JsonValue,
-  parseJson,
   stringifyJson,
 } from '../../json/index.js';
 import {
@@ -75,26 +77,30 @@ export function withResults({ answers, ...transcript }: Transcript, children: Ca
 }
 
 /** Local servers leave ids out or repeat them, and providers refuse a history that does. */
-export function turnOf({ text, calls, reasoning }: Reply, earlier: Turn[]): AssistantTurn {
+export async function turnOf({ text, calls, reasoning }: Reply, earlier: Turn[]): Promise<AssistantTurn> {
   const used = new Set(
     earlier.flatMap((turn) => (turn.role === 'assistant' ? turn.calls.map(({ id }) => id) : [])),
   );
-  return {
-    role: 'assistant',
-    text,
-    reasoning,
-    calls: calls.map(({ providerCallId = '', tool, arguments: args, extra }, index) => {
-      const usable = PORTABLE_ID.test(providerCallId) && !used.has(providerCallId);
-      const id = usable ? providerCallId : `call_t${earlier.length}_${index}`;
-      used.add(id);
-      return { id, tool, arguments: typeof args === 'string' ? (tryParse(args) ?? args) : args, extra };
-    }),
-  };
+  const made: AssistantTurn['calls'] = [];
+  const loop = new LoopTurn();
+  for (const { providerCallId = '', tool, arguments: args, extra } of calls) {
+    if (loop.isOver) await loop.next();
+    const usable = PORTABLE_ID.test(providerCallId) && !used.has(providerCallId);
+    const id = usable ? providerCallId : `call_t${earlier.length}_${made.length}`;
+    used.add(id);
+    made.push({
+      id,
+      tool,
+      arguments: typeof args === 'string' ? ((await tryParse(args)) ?? args) : args,
+      extra,
+    });
+  }
+  return { role: 'assistant', text, reasoning, calls: made };
 }
 
-export function tryParse(text: string): JsonValue | undefined {
+export async function tryParse(text: string): Promise<JsonValue | undefined> {
   try {
-    return parseJson(text);
+    return await parseDense(text);
   } catch (error) {
     if (error instanceof JsonSyntaxError) return undefined;
     throw error;

@@ -1,7 +1,9 @@
 // What the end of a sandbox's job means for the call.
+
 import { callError } from '../../contract/call-error.js';
 import { CallErrorType } from '../../contract/calls.js';
-import { JsonSyntaxError, parseJson } from '../../json/index.js';
+import { parseDense } from '../../json/dense.js';
+import { JsonSyntaxError } from '../../json/index.js';
 import type { Delivery, Failure, Result } from '../tool-type.js';
 import { type Ending, SANDBOX_LIMITS, type Thrown } from './sandbox/protocol.js';
 
@@ -17,11 +19,18 @@ export interface Traces {
   unsettledWrites: number;
 }
 
-export function outcomeOf(ending: Ending, traces: Traces, timeoutMs: number): Result | Failure {
+/** With `isPassedOn`, nothing will look inside the result, so a dense one stays text. */
+export async function outcomeOf(
+  ending: Ending,
+  traces: Traces,
+  timeoutMs: number,
+  isPassedOn: boolean,
+): Promise<Result | Failure> {
   if (ending.kind === 'stopped') return stopped(ending.reason, traces, timeoutMs);
   if (ending.kind === 'thrown') return threw(ending.thrown, ending.logs, traces);
   try {
-    return { kind: 'result', value: parseJson(ending.json), warnings: ending.warnings };
+    const value = await parseDense(ending.json, { unparsed: isPassedOn ? [[]] : [] });
+    return { kind: 'result', value, warnings: ending.warnings };
   } catch (error) {
     if (!(error instanceof JsonSyntaxError)) throw error;
     return threw({ message: `Its result is not usable: ${error.message}.` }, [], traces);

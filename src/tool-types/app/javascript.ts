@@ -47,5 +47,6 @@ export async function runJavaScript(
   if (!ending)
     return { kind: 'wait', unsent: true, wakeAt: new Date(Date.now() + ASK_AGAIN_MS * (1 + Math.random())) };
   await services.close();
-  return { ...outcomeOf(ending, services.traces, timeoutMs), usage: services.usage };
+  const outcome = await outcomeOf(ending, services.traces, timeoutMs, run.session === undefined);
+  return { ...outcome, usage: services.usage };
 }

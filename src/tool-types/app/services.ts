@@ -1,18 +1,19 @@
 // The server's side of `ctx`. Every request comes from the app's code, so each is checked like a user's.
+
 import { type TSchema, Type } from '@sinclair/typebox';
 import { SampleRequest } from '../../contract/agents.js';
 import { CallFailure } from '../../contract/call-error.js';
 import type { Usage } from '../../contract/calls.js';
 import { describeFields } from '../../contract/problem.js';
 import { anyJson, closed } from '../../contract/shapes.js';
-import { scrubJson } from '../../credentials/scrub.js';
+import { scrubLongJson } from '../../credentials/scrub-long.js';
 import { sha256 } from '../../db/digest.js';
+import { parseDense, parseStoredDense } from '../../json/dense.js';
 import {
   type JsonObject,
   JsonSyntaxError,
   type JsonValue,
   parseJson,
-  parseStored,
   stringifyJson,
 } from '../../json/index.js';
 import { compileSchema } from '../../schema/index.js';
@@ -99,8 +100,8 @@ export class AppServices {
   private async useState(operation: string, { key, value = null, revision }: StateRequest): Promise<unknown> {
     const { state } = this.run;
     if (operation === 'state.delete') return state.delete(key);
-    if (operation === 'state.set') return state.set(key, this.withoutSecrets(value));
-    if (operation === 'state.swap') return this.swap(key, this.withoutSecrets(value), revision);
+    if (operation === 'state.set') return state.set(key, await this.withoutSecrets(value));
+    if (operation === 'state.swap') return this.swap(key, await this.withoutSecrets(value), revision);
     if (this.answeredCharacters > MAX_READ_CHARACTERS)
       throw new CallFailure('internal', 'A call may read at most 64 MiB.');
     const current = await state.get(key);
@@ -133,15 +134,17 @@ export class AppServices {
     if (++this.samples > MAX_SAMPLES)
       throw new CallFailure('internal', `A call may sample at most ${MAX_SAMPLES} times.`);
     this.traces.askedOutside = true;
-    const { text, usage } = await sample(this.platform, this.withoutSecrets(request), sender);
+    const { text, usage } = await sample(this.platform, await this.withoutSecrets(request), sender);
     this.usage = addUsage(this.usage ?? NO_USAGE, usage);
     return text;
   }
 
   /** Callers can read state, and a model is no host that a secret was allowed for. */
-  private withoutSecrets<Value>(value: Value): Value {
+  private async withoutSecrets<Value>(value: Value): Promise<Value> {
     const { revealed } = this.run.step.secrets;
-    return revealed.size === 0 ? value : parseStored(scrubJson(stringifyJson(value), revealed));
+    return revealed.size === 0
+      ? value
+      : parseStoredDense(await scrubLongJson(stringifyJson(value), revealed));
   }
 
   private inTurn(work: () => Promise<unknown>): Promise<unknown> {
@@ -167,7 +170,7 @@ async function read<Request>(shape: TSchema, operation: string, json: string): P
   const misused = (fault: string): CallFailure =>
     new CallFailure('internal', `The app misused ctx.${operation}. ${fault}`);
   try {
-    const request = parseJson(json);
+    const request = await parseDense(json);
     const errors = await (await compileSchema(shape as JsonObject)).validate(request);
     if (errors.length > 0) throw misused(describeFields(errors));
     return request as Request;

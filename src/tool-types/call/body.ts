@@ -26,14 +26,32 @@ const FILE_KEYS = new Set(['base64', 'text', 'filename', 'content_type']);
 const BINARY = 'application/octet-stream';
 const FORM_MIB = 8;
 
-export function jsonBody(value: unknown, contentType = 'application/json'): RequestBody {
-  return { contentType, content: stringifyJson(value), show: () => indentedJson(value) };
+/** It is written only when it is needed, which checking a call's arguments does not. */
+export class JsonBody implements RequestBody {
+  private text: string | undefined;
+
+  constructor(
+    readonly value: JsonValue,
+    readonly contentType = 'application/json',
+  ) {}
+
+  get content(): string {
+    this.text ??= stringifyJson(this.value);
+    return this.text;
+  }
+
+  show(): string {
+    return indentedJson(this.value);
+  }
 }
 
 export function bodyOfFields(config: CallConfig, fields: Field[], callId: string): RequestBody {
   if (config.body === 'form') return formBody(fields, config.content_type);
   if (config.body === 'multipart') return multipartBody(fields, callId, config.content_type);
-  return jsonBody(Object.fromEntries(fields.map(({ name, value }) => [name, value])), config.content_type);
+  return new JsonBody(
+    Object.fromEntries(fields.map(({ name, value }) => [name, value])),
+    config.content_type,
+  );
 }
 
 export function rawBody(argument: string, value: JsonValue, contentType: string | undefined): RequestBody {

@@ -1,12 +1,13 @@
 import { invalidFields } from '../../contract/problem.js';
 import type { CallConfig } from '../../contract/tool-configs/call.js';
+import { isWrittenAhead } from '../../json/index.js';
 import type { Platform } from '../../tenants/platform.js';
 import { previewRequest, resolveSchemas, sendRequest, unfitArguments } from '../http/http-tool.js';
 import { resultOfLong } from '../http/long-reply.js';
 import { MASK } from '../http/secret-references.js';
-import type { ToolType } from '../tool-type.js';
+import type { FrozenCall, ToolType } from '../tool-type.js';
 import { checkCallConfig } from './check-config.js';
-import { buildRequest, sendsArgumentsAsTheyAre } from './request.js';
+import { buildDenseRequest, buildRequest, sendsArgumentsAsTheyAre } from './request.js';
 
 /** One HTTP request, built from the arguments and sent with the tenant's credentials. */
 export function createCallType(platform: Platform): ToolType<CallConfig> {
@@ -26,19 +27,18 @@ export function createCallType(platform: Platform): ToolType<CallConfig> {
         ? []
         : unfitArguments(() => buildRequest({ id: '', ...call }, () => MASK)),
 
-    preview: (call) =>
-      previewRequest(
-        buildRequest(call, () => MASK),
-        call.id,
-        call.config,
-      ),
+    preview: async (call) => previewRequest(await builderFor(call)(call, () => MASK), call.id, call.config),
 
     execute: (step) =>
       sendRequest(
         platform,
         step,
-        (secret) => buildRequest(step.call, secret),
+        (secret) => builderFor(step.call)(step.call, secret),
         (response) => resultOfLong(response, step.secrets.revealed),
       ),
   };
+}
+
+function builderFor(call: FrozenCall): typeof buildRequest | typeof buildDenseRequest {
+  return isWrittenAhead(call.arguments) ? buildDenseRequest : buildRequest;
 }

@@ -1,5 +1,7 @@
 // Turns a call's arguments into its request. The preview and the real request are both built here.
+
 import type { CallConfig, CallParameter } from '../../contract/tool-configs/call.js';
+import { writtenAhead } from '../../json/dense.js';
 import { getOwn, isJsonObject, setOwn } from '../../json/index.js';
 import { addCookie } from '../http/auth.js';
 import { escapeHeader, escapeUrl, escapeUrlKeepingReserved } from '../http/escape.js';
@@ -8,7 +10,7 @@ import { joinPairs, type Pair, writeInline, writePairs } from '../http/styles.js
 import { fillTarget, splitUrl, takesValues } from '../http/templates.js';
 import { type Room, UnfitArgument } from '../http/unfit-argument.js';
 import type { FrozenCall } from '../tool-type.js';
-import { bodyOfFields, type Field, jsonBody, rawBody } from './body.js';
+import { bodyOfFields, type Field, JsonBody, rawBody } from './body.js';
 
 type Call = Pick<FrozenCall<CallConfig>, 'id' | 'config' | 'arguments' | 'context'>;
 
@@ -33,7 +35,7 @@ export function buildRequest(call: Call, secret: (name: string) => string): Http
     parameters,
   });
   if (sendsArgumentsAsTheyAre(config))
-    return { method, url, headers, body: jsonBody(call.arguments, config.content_type) };
+    return { method, url, headers, body: new JsonBody(call.arguments, config.content_type) };
   const bodyTakesRest = !QUERY_METHODS.has(method) && config.body !== 'none' && !config.body_argument;
 
   const fields: Record<CallParameter['in'], Field[]> = {
@@ -60,6 +62,14 @@ export function buildRequest(call: Call, secret: (name: string) => string): Http
   if (query.length > 0) url.search += `${url.search ? '&' : ''}${joinPairs(query)}`;
 
   return { method, url, headers, body: bodyOf(call, fields.body, bodyTakesRest) };
+}
+
+/** `buildRequest` for dense arguments, from which a body may gather thousands of fields. */
+export async function buildDenseRequest(call: Call, secret: (name: string) => string): Promise<HttpRequest> {
+  const request = buildRequest(call, secret);
+  const { body } = request;
+  if (!(body instanceof JsonBody && isJsonObject(body.value))) return request;
+  return { ...request, body: new JsonBody(await writtenAhead(body.value), body.contentType) };
 }
 
 /** Most servers take the last of two values, so an argument may not repeat a name that is set already. */
@@ -105,7 +115,7 @@ function bodyOf(call: Call, fields: Field[], sentWhenEmpty: boolean): RequestBod
   const value = getOwn(call.arguments, argument);
   if (value === undefined) return undefined;
   if (config.body === 'raw') return rawBody(argument, value, config.content_type);
-  if (config.body !== 'form' && config.body !== 'multipart') return jsonBody(value, config.content_type);
+  if (config.body !== 'form' && config.body !== 'multipart') return new JsonBody(value, config.content_type);
   if (!isJsonObject(value)) throw new UnfitArgument(argument, 'The body of a form must be an object.');
   const members = Object.entries(value).map(([name, member]) => ({
     argument,

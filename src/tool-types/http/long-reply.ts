@@ -4,7 +4,7 @@ import type { Result } from '../tool-type.js';
 import { type Reply, resultOf } from './reply.js';
 import type { Read, Reading } from './reply-thread.js';
 
-const LONG_BYTES = 512 * 1024;
+const LONG_BYTES = 256 * 1024;
 const threads = new ThreadPool<Reading, Read>(new URL('./reply-thread.js', import.meta.url));
 
 /** `resultOf` for a reply that may be megabytes, which is read off the event loop. */

@@ -7,7 +7,7 @@ import { invalidField, Problem } from '../../contract/problem.js';
 import type { McpConfig } from '../../contract/tool-configs/mcp.js';
 import { SecretReader } from '../../credentials/secret-reader.js';
 import { asAbortSignal } from '../../egress/stop-signal.js';
-import { isJsonObject, type JsonObject, parseStored, stringifyJson } from '../../json/index.js';
+import { indentedJson, isJsonObject, type JsonObject, parseStored } from '../../json/index.js';
 import { checkSchema } from '../../schema/index.js';
 import type { Platform } from '../../tenants/platform.js';
 import type { Tenant } from '../../tenants/tenant.js';
@@ -44,7 +44,7 @@ export function createMcpType(platform: Platform): ToolType<McpConfig> {
 
     preview: (call) => ({
       kind: 'arguments',
-      text: `${call.config.tool_name} at ${targetOf(call).url}\n\n${stringifyJson(call.arguments, 2)}`,
+      text: `${call.config.tool_name} at ${targetOf(call).url}\n\n${indentedJson(call.arguments)}`,
     }),
 
     execute: (step) => execute(platform, step),

@@ -1,7 +1,9 @@
 import { LIMITS } from '../../contract/limits.js';
 import { Problem } from '../../contract/problem.js';
 import type { CredentialSource } from '../../credentials/connections/access-token.js';
-import { scrubJson, scrubText } from '../../credentials/scrub.js';
+import { scrubText } from '../../credentials/scrub.js';
+import { scrubLongJson } from '../../credentials/scrub-long.js';
+import { parseStoredDense } from '../../json/dense.js';
 import { isJsonObject, type JsonValue, parseStored, stringifyJson } from '../../json/index.js';
 import type { Target } from '../http/check-target.js';
 import { serverDefinition } from './servers.js';
@@ -28,14 +30,14 @@ export async function listUpstreamTools(
     for (let cursor: string | undefined; !cursors.has(cursor); ) {
       cursors.add(cursor);
       const { result, error } = await upstream.listTools(cursor);
+      const scrubbed = (value: unknown): Promise<string> =>
+        scrubLongJson(stringifyJson(value), secrets.revealed);
       if (!isJsonObject(result) || !Array.isArray(result.tools))
-        throw unusable(
-          `It answered ${scrubJson(stringifyJson(error ?? result), secrets.revealed).slice(0, 500)}`,
-        );
-      const text = scrubJson(stringifyJson(result.tools), secrets.revealed);
+        throw unusable(`It answered ${(await scrubbed(error ?? result)).slice(0, 500)}`);
+      const text = await scrubbed(result.tools);
       size += text.length;
       if (size > LIMITS.importBodyBytes) throw unusable('Together they are over 32 MiB.');
-      pages.push(parseStored<JsonValue[]>(text));
+      pages.push(await parseStoredDense<JsonValue[]>(text));
       if (typeof result.nextCursor !== 'string' || result.nextCursor === '') return pages.flat();
       cursor = result.nextCursor;
     }

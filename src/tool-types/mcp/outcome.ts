@@ -1,12 +1,14 @@
 // What a server's answer to `tools/call` means for the call.
 import { callError } from '../../contract/call-error.js';
 import type { CallErrorType } from '../../contract/calls.js';
-import { scrubText } from '../../credentials/scrub.js';
+import { scrubCutText, scrubText } from '../../credentials/scrub.js';
 import { resultText, sliceText } from '../../formats/index.js';
 import { isJsonObject, type JsonObject } from '../../json/index.js';
 import type { Delivery, Failure, Outcome } from '../tool-type.js';
 
 const MESSAGE_LENGTH = 8000;
+/** Scrubbing megabytes would hold up the event loop, and only the start is kept. */
+const SCRUBBED_LENGTH = 128 * 1024;
 
 /** The JSON-RPC errors that say the tool never started. */
 const REFUSALS = new Map<unknown, CallErrorType>([
@@ -20,7 +22,7 @@ export function outcomeOf({ result, error }: JsonObject, secrets: ReadonlySet<st
   const failure = (delivery: Delivery, type: CallErrorType, message: string): Failure => ({
     kind: 'failure',
     delivery,
-    error: callError(type, sliceText(scrubText(message, secrets), 0, MESSAGE_LENGTH), { recoverable: true }),
+    error: callError(type, excerptOf(message, secrets), { recoverable: true }),
   });
   if (isJsonObject(error)) {
     const refusal = REFUSALS.get(error.code);
@@ -46,4 +48,9 @@ export function outcomeOf({ result, error }: JsonObject, secrets: ReadonlySet<st
   const value = { content, ...(structuredContent !== undefined && { structuredContent }) };
   if (result.isError === true) return failure('refused', 'dependency', resultText({ result: value }));
   return { kind: 'result', value };
+}
+
+function excerptOf(message: string, secrets: ReadonlySet<string>): string {
+  const scrub = message.length > SCRUBBED_LENGTH ? scrubCutText : scrubText;
+  return sliceText(scrub(sliceText(message, 0, SCRUBBED_LENGTH), secrets), 0, MESSAGE_LENGTH);
 }

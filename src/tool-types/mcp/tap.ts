@@ -1,6 +1,7 @@
 // The MCP client reads JSON with doubles, so answers are read here too, losslessly, on their way to it.
 import { EgressError } from '../../egress/egress.js';
-import { isJsonObject, type JsonObject, JsonSyntaxError, parseJson } from '../../json/index.js';
+import { isDense, parseDense } from '../../json/dense.js';
+import { isJsonObject, type JsonObject, JsonSyntaxError, stringifyJson } from '../../json/index.js';
 
 export interface Listener {
   message(message: JsonObject): void;
@@ -21,27 +22,37 @@ export function tap(response: Response, listener: Listener): Response {
   let data: string[] = [];
   let resumable = false;
 
-  function readLine(line: string): void {
-    if (line.startsWith('data:')) data.push(line.slice('data:'.length));
+  /** Each of these readers gives the text that the client is to get. It gets a message only once that is whole. */
+  async function readLine(line: string): Promise<string> {
     resumable ||= line.startsWith('id:');
-    if (line !== '' || data.length === 0) return;
-    deliver(data.join('\n'), listener);
+    if (line.startsWith('data:')) {
+      data.push(line.slice('data:'.length));
+      return '';
+    }
+    if (line !== '' || data.length === 0) return `${line}\n`;
+    const message = data.join('\n');
     data = [];
+    return `data:${(await deliver(message, listener)).replaceAll('\n', '\ndata:')}\n\n`;
   }
 
-  function readText(text: string): void {
+  async function readText(text: string, isLast: boolean): Promise<string> {
     const lines = isStream ? text.split('\n') : [text];
     lines[0] = unfinished + lines[0];
     unfinished = lines.pop() ?? '';
-    for (const line of lines) readLine(line.endsWith('\r') ? line.slice(0, -1) : line);
+    let passed = '';
+    for (const line of lines) passed += await readLine(line.endsWith('\r') ? line.slice(0, -1) : line);
+    return isLast && !isStream ? deliver(unfinished, listener) : passed;
   }
 
   async function pull(controller: ReadableStreamDefaultController): Promise<void> {
     try {
-      const { done, value } = await reader.read();
-      readText(decoder.decode(value, { stream: !done }));
-      if (!done) return controller.enqueue(value);
-      if (!isStream) deliver(unfinished, listener);
+      for (;;) {
+        const { done, value } = await reader.read();
+        const passed = await readText(decoder.decode(value, { stream: !done }), done);
+        if (passed) controller.enqueue(Buffer.from(passed));
+        if (done) break;
+        if (passed) return;
+      }
       if (!resumable) listener.ended();
       controller.close();
     } catch (error) {
@@ -55,10 +66,15 @@ export function tap(response: Response, listener: Listener): Response {
   return new Response(new ReadableStream({ pull, cancel: () => reader.cancel() }), { status, headers });
 }
 
-function deliver(text: string, listener: Listener): void {
-  try {
-    for (const message of [parseJson(text)].flat()) if (isJsonObject(message)) listener.message(message);
-  } catch (error) {
+/** The client would parse dense text on the event loop, so it gets only what closes its request. */
+async function deliver(text: string, listener: Listener): Promise<string> {
+  const parsed = await parseDense(text, { unparsed: [['result', 'structuredContent']] }).catch((error) => {
     if (!(error instanceof JsonSyntaxError)) throw error;
-  }
+  });
+  const messages = (Array.isArray(parsed) ? parsed : [parsed]).filter(isJsonObject);
+  for (const message of messages) listener.message(message);
+  if (!isDense(text)) return text;
+  const id = messages.find((message) => !('method' in message))?.id;
+  const error = { code: -32603, message: 'The answer is too large to read twice.' };
+  return typeof id === 'number' ? stringifyJson({ jsonrpc: '2.0', id, error }) : '';
 }

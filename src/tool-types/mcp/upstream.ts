@@ -1,10 +1,20 @@
 // One short conversation with an MCP server. The official client negotiates the revision and frames each
 // request. What it sends passes through here, so that it is known exactly whether a tool's call left.
+
 import type { Client, StreamableHTTPClientTransport, Tool } from '@modelcontextprotocol/client';
 import { callError } from '../../contract/call-error.js';
 import type { CredentialSource } from '../../credentials/connections/access-token.js';
 import { EgressError } from '../../egress/egress.js';
-import { type JsonObject, mapExactNumbers, parseStored, stringifyJson } from '../../json/index.js';
+import { objectAt } from '../../formats/schemas/subschemas.js';
+import {
+  getOwn,
+  isJsonObject,
+  isWrittenAhead,
+  type JsonObject,
+  mapExactNumbers,
+  parseStored,
+  stringifyJson,
+} from '../../json/index.js';
 import { type Addressed, authenticate, noteRefusal } from '../http/auth.js';
 import type { Target } from '../http/check-target.js';
 import { failureOfEgress, failureOfResponse } from '../http/failures.js';
@@ -71,7 +81,8 @@ export class Upstream {
   }
 
   callTool(tool: Tool, args: JsonObject, onprogress: (progress: object) => void): Promise<JsonObject> {
-    const params = { name: tool.name, arguments: mapExactNumbers(args, String) as JsonObject };
+    const shown = isWrittenAhead(args) ? declaredScalars(tool.inputSchema as JsonObject, args) : args;
+    const params = { name: tool.name, arguments: mapExactNumbers(shown, String) as JsonObject };
     return this.ask({ method: 'tools/call', exactArguments: args }, (client) =>
       client.callTool(params, { ...this.options(), onprogress, toolDefinition: tool }),
     );
@@ -214,6 +225,16 @@ export class Upstream {
       tooLarge,
     );
   }
+}
+
+/** All that the client needs of dense arguments: those that a schema can mirror in headers. */
+function declaredScalars(schema: JsonObject, args: JsonObject): JsonObject {
+  const members = Object.entries(objectAt(schema, 'properties')).flatMap(([name, property]) => {
+    const value = getOwn(args, name);
+    if (value === undefined || Array.isArray(value) || !isJsonObject(property)) return [];
+    return [[name, isJsonObject(value) ? declaredScalars(property, value) : value]];
+  });
+  return Object.fromEntries(members);
 }
 
 /** `AbortSignal.any` holds its sources weakly on Node 20, so a timeout among them may never fire. */

@@ -2,7 +2,7 @@ import { invalidFields } from '../../contract/problem.js';
 import type { WebhookConfig } from '../../contract/tool-configs/webhook.js';
 import type { JsonObject } from '../../json/index.js';
 import type { Platform } from '../../tenants/platform.js';
-import { jsonBody } from '../call/body.js';
+import { JsonBody } from '../call/body.js';
 import { checkTarget } from '../http/check-target.js';
 import {
   type HttpRequest,
@@ -82,7 +82,7 @@ function unsignedRequest(
 ): HttpRequest & { body: RequestBody } {
   const { url, headers } = fillTarget(call.config, { ...call, secret });
   const payload = call.config.mode === 'async' ? envelope(call, callback) : call.arguments;
-  return { method: 'POST', url, headers, body: jsonBody(payload) };
+  return { method: 'POST', url, headers, body: new JsonBody(payload) };
 }
 
 function envelope(call: FrozenCall, callback: Callback): JsonObject {

@@ -151,6 +151,26 @@ test('large integers pass exactly, and the credential is scrubbed', async () => 
   expect(calls()[0].headers['x-key']).toBe('upstream-key');
 });
 
+test.each([
+  ['application/json', (message) => message],
+  ['text/event-stream', (message) => `: hello\r\n\r\nevent: message\r\ndata: ${message}\r\n\r\n`],
+])('dense arguments and a dense answer pass exactly as %s', async (type, framed) => {
+  const { t, script, calls } = await scripted();
+  const rows = `[${Array(20_000).fill('{"id":9007199254740993}')}]`;
+  const result = `{"content":[{"type":"text","text":"é"}],"structuredContent":{"rows":${rows}}}`;
+  script.onCall = (request) =>
+    request.reply(200, framed(`{"jsonrpc":"2.0","id":${request.json.id},"result":${result}}`), {
+      'content-type': type,
+    });
+
+  const { text } = await t.agent
+    .post('/v1/calls?wait=40', `{"tool":"act","arguments":{"rows":${rows}}}`)
+    .expect(201);
+
+  expect(text).toContain(`"result":${result},"error":null`);
+  expect(calls().map((request) => request.text.includes(`"arguments":{"rows":${rows}}`))).toEqual([true]);
+});
+
 test('a call that was sent is never sent again, and a failed handshake is', async () => {
   const { t, target, script, answer, calls } = await scripted();
   const endings = [
