@@ -16,7 +16,8 @@ export function columnsOf(table: string, columns: readonly string[] = CALL_COLUM
   return [...new Set(columns)].map((column) => `${table}."${column}"`).join(', ');
 }
 
-const UNBOUNDED_COLUMNS = [
+/** What users, models and tools write. */
+const PAYLOAD_COLUMNS = [
   'arguments',
   'proposed_arguments',
   'repairs',
@@ -27,12 +28,25 @@ const UNBOUNDED_COLUMNS = [
   'result',
   'error',
   'votes',
-];
+  'reason',
+  'metadata',
+  'warnings',
+  'provider_call_id',
+] as const;
 
-/** The size of a row's payloads, as SQL. Postgres knows it without fetching them. */
-export const PAYLOAD_BYTES = UNBOUNDED_COLUMNS.map((column) => `coalesce(octet_length(${column}), 0)`).join(
-  ' + ',
-);
+/** The size of some columns, as SQL. Postgres knows it without fetching them. */
+export function bytesOf(columns: readonly string[]): string {
+  return columns.map((column) => `coalesce(octet_length(${column}), 0)`).join(' + ');
+}
+
+export const PAYLOAD_BYTES = bytesOf(PAYLOAD_COLUMNS);
+
+/** About what `PAYLOAD_BYTES` will be for a row that is not stored yet. */
+export function payloadSize(call: Partial<Record<(typeof PAYLOAD_COLUMNS)[number], string | null>>): number {
+  let size = 0;
+  for (const column of PAYLOAD_COLUMNS) size += call[column]?.length ?? 0;
+  return size;
+}
 
 /** Of the calls that `query` selects, the first ones in `order` that fit in memory together: always at least one. */
 export function asManyAsFit(query: string, order: string): string {

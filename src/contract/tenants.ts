@@ -7,7 +7,7 @@ const limits = {
   requests_per_second: Type.Number({ exclusiveMinimum: 0, maximum: 1e6 }),
   concurrency: Type.Integer({ minimum: 1, maximum: 1e6, description: 'Calls running at once.' }),
   unfinished_calls: Type.Integer(count),
-  stored_bytes: Type.Integer({ ...count, description: 'Of arguments and results.' }),
+  stored_bytes: Type.Integer({ ...count, description: 'Of all that calls, batches and sessions hold.' }),
   egress_allow: Type.Array(label(), {
     description: 'Private hosts or CIDRs, each with an optional `:port`.',
   }),

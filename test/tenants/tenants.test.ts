@@ -104,6 +104,24 @@ describe('limits', () => {
     expect(refused.body.detail).toMatch(/10000 stored bytes/);
   });
 
+  const text = 'x'.repeat(9000);
+  test.each([
+    ["a call's context", (t) => t.agent.call('pick', {}, { context: { text } })],
+    [
+      'an error',
+      async (t) =>
+        t.agent
+          .post(`/v1/calls/${(await t.agent.call('pick')).id}/result`, { error: { message: text } })
+          .expect(200),
+    ],
+    ["a session's context", (t) => t.agent.post('/v1/sessions', { context: { text } }).expect(201)],
+  ])('stored_bytes counts %s', async (_what, store) => {
+    const t = await createTenant({ limits: { stored_bytes: 10_000 } });
+    await t.tool('pick');
+    await store(t);
+    await t.agent.post('/v1/calls', { tool: 'pick', context: { text } }).expect(429);
+  });
+
   test('egress_allow opens an address to that tenant alone', async () => {
     const target = await startTarget();
     const [open, closed] = await Promise.all([createTenant(), createTenant()]);

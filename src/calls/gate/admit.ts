@@ -6,7 +6,7 @@ import { Problem } from '../../contract/problem.js';
 import type { StatementRunner } from '../../db/database.js';
 import { Turn } from '../../db/turn.js';
 import { announce } from '../announce.js';
-import type { CallRow } from '../call-row.js';
+import { type CallRow, payloadSize } from '../call-row.js';
 import type { Engine, Slot } from '../engine.js';
 import { findCalls } from '../read.js';
 import { type AdmittedCall, insertCalls, type NewBatch, type Ticket } from '../transitions/admit.js';
@@ -100,7 +100,7 @@ async function tryToAdmit(
   };
 
   // What is already accepted must be able to finish, so children are not held to the quotas.
-  const bytes = calls.reduce((sum, call) => sum + call.arguments.length, 0);
+  const bytes = calls.reduce((sum, call) => sum + payloadSize(call), 0);
   const written =
     lineage.depth === undefined ? await engine.quotas.makeRoom(tenant, calls.length, bytes) : undefined;
   const slots = offerWindow(engine, standing, ticket, admission.eager ?? false);

@@ -3,7 +3,7 @@ import { Problem } from '../../contract/problem.js';
 const MIB = 1024 * 1024;
 const TENANT_BYTES = 64 * MIB;
 const PROCESS_BYTES = 256 * MIB;
-/** Roughly what a call takes in memory, beside its arguments. */
+/** Roughly what a call takes in memory, beside its payloads. */
 const CALL_BYTES = 4096;
 
 /** Bounds the calls that wait in this process to be written. If the database falls behind, more are refused at once. */
@@ -12,7 +12,7 @@ export class Intake {
   private readonly byTenant = new Map<string, number>();
 
   /** Returns what to call once the write is over. */
-  enter(tenantId: string, calls: number, argumentBytes: number): () => void {
+  enter(tenantId: string, calls: number, payloadBytes: number): () => void {
     if (this.total >= PROCESS_BYTES) {
       throw new Problem(
         'unavailable',
@@ -25,7 +25,7 @@ export class Intake {
         "This tenant's calls are arriving faster than they can be stored. Try again shortly.",
       );
     }
-    const bytes = calls * CALL_BYTES + argumentBytes;
+    const bytes = calls * CALL_BYTES + payloadBytes;
     this.add(tenantId, bytes);
     return () => this.add(tenantId, -bytes);
   }

@@ -4,6 +4,7 @@ import { Problem } from '../../contract/problem.js';
 import { OPEN_STATUSES } from '../../contract/statuses.js';
 import type { Database, Statement } from '../../db/database.js';
 import type { Tenant } from '../../tenants/tenant.js';
+import { bytesOf, PAYLOAD_BYTES } from '../call-row.js';
 
 import { Intake } from './intake.js';
 import { Meter } from './meter.js';
@@ -16,10 +17,18 @@ const COUNT_UNFINISHED = {
          ) unfinished`,
 };
 
+const STORED_BYTES = {
+  calls: PAYLOAD_BYTES,
+  batches: bytesOf(['requests', 'metadata', 'results']),
+  sessions: bytesOf(['context', 'metadata']),
+  session_state: bytesOf(['key', 'value']),
+};
+
 const SUM_STORED = {
   name: 'sum_stored_bytes',
-  text: `SELECT coalesce(sum(octet_length(arguments) + coalesce(octet_length(result), 0)), 0)::float8 AS used
-         FROM calls WHERE tenant_id = $1`,
+  text: `SELECT (${Object.entries(STORED_BYTES)
+    .map(([table, bytes]) => `(SELECT coalesce(sum(${bytes}), 0) FROM ${table} WHERE tenant_id = $1)`)
+    .join(' + ')})::float8 AS used`,
 };
 
 /** The limits that keep one tenant from filling the database or the process. */
