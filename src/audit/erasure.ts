@@ -1,9 +1,11 @@
 // The two reasons to erase payloads: a user asks, or they have outlived the tenant's retention.
+
 import type { Erasure } from '../contract/settings.js';
 import type { Database, Transaction } from '../db/database.js';
 import { Prisma } from '../db/generated/client.js';
 import { firstIdAt, newId } from '../db/ids.js';
 import { eraseCalls } from './erase-calls.js';
+import { eraseRequestDigests } from './erase-request-digests.js';
 import { recordEvents, SYSTEM } from './record.js';
 
 /** What is left of a batch's `results`. Null would mean that it is still open. */
@@ -17,6 +19,11 @@ export async function eraseUser(
 ): Promise<Erasure> {
   const owned = { tenant_id: tenantId, user_id: userId };
   const calls = await eraseCalls(db, tenantId, Prisma.sql`call.user_id = ${userId}`);
+  await eraseRequestDigests(
+    db,
+    tenantId,
+    Prisma.sql`batch.user_id = ${userId} AND batch.finished_at IS NOT NULL`,
+  );
   return db.prisma.$transaction(async (tx) => {
     const batches = await eraseBatches(tx, { ...owned, finished_at: { not: null } });
     const sessions = await eraseSessions(tx, owned);
@@ -52,14 +59,18 @@ export async function applyRetention(
     Prisma.sql`${inRange} AND call.finished_at < ${cutoff}`,
     signal,
   );
-  await db.prisma.$transaction(async (tx) => {
+  const erasedAny = await db.prisma.$transaction(async (tx) => {
     const tenant_id = tenantId;
     const batches = await eraseBatches(tx, { tenant_id, finished_at: { lt: cutoff } });
     const sessions = await eraseSessions(tx, { tenant_id, expires_at: { lt: cutoff } });
-    if (calls + batches + sessions === 0) return;
+    if (calls + batches + sessions === 0) return false;
     const data = { calls, batches, sessions, before: cutoff.toISOString() };
     await recordEvents(tx, tenantId, SYSTEM, [{ type: 'retention.applied', id: 'retention', data }]);
+    return true;
   });
+  // This reads all the tenant's keys. A process's first pass also makes up for one that a crash cut short.
+  if (erasedAny || from === '')
+    await eraseRequestDigests(db, tenantId, Prisma.sql`batch.finished_at < ${cutoff}`);
   const [oldestLeft] = await db.prisma.$queryRaw<{ id: string }[]>`
     SELECT id FROM calls call WHERE tenant_id = ${tenantId} AND ${inRange} AND erased_at IS NULL
     ORDER BY id LIMIT 1`;

@@ -88,6 +88,43 @@ test("an erasure finds what the user wrote over another's value, in a session th
   expect(await tablesHolding(mark)).toEqual([]);
 });
 
+test.each(['erasure', 'retention'])(
+  '%s leaves no digest of a request, and a retry runs nothing',
+  async (way) => {
+    const t = await createTenant();
+    await Promise.all([t.httpTool('plain', target), t.tool('pick')]);
+    const ada = { user_id: 'ada' };
+    const send = (key, path, body) => t.agent.post(`${path}?wait=30`, body).set('idempotency-key', key);
+    const call = () => send('call', '/v1/calls', { tool: 'plain', arguments: { pin: 1234 }, ...ada });
+    const calls = [{ type: 'tool_use', id: 'use_1', name: 'plain', input: { pin: 1234 } }];
+    const batch = () => send('batch', '/v1/batches', { format: 'anthropic', calls, ...ada });
+    const made = [(await call().expect(201)).body.id, (await batch().expect(201)).body.id];
+    const open = await t.agent.post('/v1/calls', { tool: 'pick', ...ada }).set('idempotency-key', 'open');
+    // The host does not wait for this call's end, so its key stays for a repeat to join.
+    await t.httpTool('held', target, { require_approval: true });
+    await t.agent
+      .post('/mcp?user_id=ada&wait=0', {
+        jsonrpc: '2.0',
+        id: 1,
+        method: 'tools/call',
+        params: { name: 'held' },
+      })
+      .set('accept', 'application/json, text/event-stream');
+    await t.reviewer.reject((await t.reviewer.read('/v1/approvals')).data[0]);
+    const withDigests = async () => {
+      const query = `SELECT resource_id FROM idempotency_keys WHERE tenant_id = $1 AND (fingerprint <> 'erased' OR key LIKE 'mcp%')`;
+      return (await server.sql(query, [t.id])).map(({ resource_id }) => resource_id);
+    };
+    expect(await withDigests()).toHaveLength(4);
+
+    if (way === 'erasure') await t.admin.post('/v1/erasures', ada).expect(201);
+    else await t.admin.put('/v1/settings', { retention_days: 0.000001 }).expect(200);
+
+    await eventually(async () => expect(await withDigests()).toEqual([open.body.id]));
+    expect([(await call().expect(200)).body.id, (await batch().expect(200)).body.id]).toEqual(made);
+  },
+);
+
 test('an erased result is not served from the cache', async () => {
   const t = await createTenant();
   await t.httpTool('lookup', target, { idempotent: true, cache_ttl: 600 });

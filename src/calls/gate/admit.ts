@@ -1,5 +1,6 @@
 // The one gate. Every call is made here, whether by REST, a batch, MCP or another call.
 
+import { ERASED_FINGERPRINT } from '../../audit/erase-request-digests.js';
 import type { CallError } from '../../contract/calls.js';
 import { LIMITS } from '../../contract/limits.js';
 import { Problem } from '../../contract/problem.js';
@@ -202,7 +203,7 @@ async function replay(
   const where = { tenant_id, subject: standing.subject, key: idempotency.key };
   const earlier = await engine.db.prisma.idempotencyKey.findFirst({ where });
   if (!earlier) return undefined;
-  if (earlier.fingerprint !== idempotency.fingerprint) {
+  if (earlier.fingerprint !== idempotency.fingerprint && earlier.fingerprint !== ERASED_FINGERPRINT) {
     throw new Problem(
       'idempotency_mismatch',
       'This Idempotency-Key was sent with another request. Use a new key.',

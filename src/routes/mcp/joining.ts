@@ -1,5 +1,6 @@
 // A host that times out, or a model that is told to wait, often makes the same call again. Until the model has
 // had the result, the repeat joins the first call. An idempotency key does the joining, so it holds under a race.
+import { JOINING_PREFIX } from '../../audit/erase-request-digests.js';
 import type { CallRow } from '../../calls/call-row.js';
 import type { Engine } from '../../calls/engine.js';
 import { admit } from '../../calls/gate/admit.js';
@@ -10,8 +11,6 @@ import { sha256 } from '../../db/digest.js';
 import { canonicalJson } from '../../json/index.js';
 import { standingOf, type Visit } from './visit.js';
 
-/** Sorts after the keys of REST requests, which are hexadecimal. */
-const KEY_PREFIX = 'mcp';
 /** A result that nobody fetched grows stale, where running the tool again does no harm. */
 const FRESH_MS = 15 * 60_000;
 
@@ -25,7 +24,7 @@ export async function admitOrJoin(visit: Visit, proposal: Proposal): Promise<Cal
     lineage: { traceparent },
     idempotency: alwaysAvailableTool(proposal.tool)
       ? undefined
-      : { key: KEY_PREFIX + digest, fingerprint: digest },
+      : { key: JOINING_PREFIX + digest, fingerprint: digest },
     eager: true,
   });
   const call = calls[0] as CallRow;
@@ -42,6 +41,6 @@ export async function stopJoining(
   callId: string,
 ): Promise<void> {
   await db.prisma.idempotencyKey.deleteMany({
-    where: { tenant_id, subject, key: { gt: KEY_PREFIX }, resource_id: callId },
+    where: { tenant_id, subject, key: { gt: JOINING_PREFIX }, resource_id: callId },
   });
 }
