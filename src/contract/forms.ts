@@ -21,6 +21,16 @@ export const FormField = closed({
 });
 export type FormField = Static<typeof FormField>;
 
+export const FormAction = closed({
+  id: Type.String(key),
+  label: Type.String(caption),
+  cancels: Type.Optional(
+    Type.Boolean({
+      description: 'It needs no field filled in, and gives no values. By default, true for the id "cancel".',
+    }),
+  ),
+});
+
 export const Form = closed({
   title: Type.Optional(Type.String(caption)),
   text: Type.Optional(
@@ -34,7 +44,7 @@ export const Form = closed({
   ),
   fields: Type.Optional(Type.Array(FormField, { maxItems: 30, description: 'What the person fills in.' })),
   actions: Type.Optional(
-    Type.Array(closed({ id: Type.String(key), label: Type.String(caption) }), {
+    Type.Array(FormAction, {
       minItems: 1,
       maxItems: 8,
       description: 'The buttons. By default there is one, "submit".',

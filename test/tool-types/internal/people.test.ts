@@ -88,6 +88,26 @@ describe('widget', () => {
     expect((await answer(t.reviewer, call, filled).expect(200)).body.result).toEqual(filled);
   });
 
+  test.each([
+    [{ id: 'cancel' }, 200],
+    [{ id: 'later', cancels: true }, 200],
+    [{ id: 'later' }, 422],
+    [{ id: 'cancel', cancels: false }, 422],
+  ])('a button that cancels needs no field: %j', async (button, status) => {
+    const actions = [
+      { id: 'book', label: 'Book' },
+      { ...button, label: 'Not now' },
+    ];
+    const call = await t.agent.call('widget', { fields, actions });
+
+    await answer(t.reviewer, call, { action: 'book' }).expect(422);
+    const { body } = await answer(t.reviewer, call, {
+      action: button.id,
+      values: { extras: 'half typed' },
+    }).expect(status);
+    expect(body.result).toEqual(status === 200 ? { action: button.id, values: {} } : undefined);
+  });
+
   test('takes only a real day for a date', async () => {
     const call = await t.agent.call('widget', { fields: [{ name: 'day', type: 'date' }] });
 

@@ -6,6 +6,7 @@ import type { Outcome, Step } from '../../tool-type.js';
 
 const MAX_FORM_CHARACTERS = 60_000;
 const SUBMIT = 'submit';
+const CANCEL = 'cancel';
 
 export type Filled = { action: string; values: JsonObject };
 
@@ -54,6 +55,8 @@ export async function readAnswer(form: Form, answer: JsonValue): Promise<Filled>
     values: {},
     ...(isValues ? { values: answer } : answer),
   };
+  const pressed = form.actions?.find(({ id }) => id === (filled as JsonObject).action);
+  if (pressed && (pressed.cancels ?? pressed.id === CANCEL)) return { action: pressed.id, values: {} };
   const validator = await compileSchema({
     type: 'object',
     required: ['action'],
