@@ -1,4 +1,5 @@
 // Figures over a tenant's calls. Postgres works them out, from a bounded number of rows.
+import { startsWithDay } from '../contract/calendar.js';
 import { invalidField } from '../contract/problem.js';
 import type { Figures, Percentiles, Stats, StatsQuery } from '../contract/stats.js';
 import { CALL_STATUSES } from '../contract/statuses.js';
@@ -27,6 +28,8 @@ const ROUND_WIDTHS = [
 ];
 /** An id carries its process's time, and `created_at` the database's. */
 const CLOCK_SKEW_MS = 60_000;
+/** A caller whose clock runs this far ahead may still ask for what has happened since its own now. */
+const CALLERS_SKEW_MS = 300_000;
 /** Models invent names without limit, so calls to tools that do not exist share a row. */
 const UNKNOWN_TOOL = '(unknown)';
 
@@ -44,9 +47,7 @@ interface Row extends Pick<Figures, 'calls' | 'by_status' | 'cost_usd' | 'cache_
 }
 
 export async function readStats(db: Database, caller: Caller, query: StatsQuery): Promise<Stats> {
-  const until = query.until === undefined ? Date.now() + 1 : Date.parse(query.until);
-  const asked = startOf(query.since ?? '24h', until);
-  if (!(asked < until)) throw invalidField('/since', 'It must be before `until`.');
+  const { asked, until } = periodOf(query);
 
   // Only what an index can serve narrows these rows, so that no filter can make the scan long.
   const inPeriod = (since: number): Prisma.Sql => Prisma.sql`
@@ -94,6 +95,16 @@ export async function readStats(db: Database, caller: Caller, query: StatsQuery)
   };
 }
 
+function periodOf(query: StatsQuery): { asked: number; until: number } {
+  const until = query.until === undefined ? Date.now() + 1 : Date.parse(query.until);
+  const asked = startOf(query.since ?? '24h', until);
+  if (asked < until) return { asked, until };
+  if (query.until !== undefined) throw invalidField('/since', 'It must be before `until`.');
+  if (asked > until + CALLERS_SKEW_MS)
+    throw invalidField('/since', `It is in the future. The time here is ${new Date().toISOString()}.`);
+  return { asked, until: asked + 1 };
+}
+
 function startOf(since: string, until: number): number {
   const [, count, unit = ''] = /^(\d{1,9})([smhdw])$/.exec(since) ?? [];
   if (count) return Math.max(0, until - Number(count) * (UNITS[unit] ?? 0) * 1000);
@@ -101,7 +112,7 @@ function startOf(since: string, until: number): number {
   const time = /^\d{4}-\d\d-\d\d(T[\d:.]+(Z|[+ -]\d\d:\d\d))?$/i.test(since)
     ? Date.parse(since.replace(' ', '+'))
     : Number.NaN;
-  if (Number.isNaN(time))
+  if (Number.isNaN(time) || !startsWithDay(since))
     throw invalidField('/since', 'Write a time such as 2026-03-01T09:00:00Z, or a span such as 24h.');
   return Math.max(0, time);
 }

@@ -39,6 +39,26 @@ test('percentiles are exact', async () => {
   expect((await t.admin.read('/v1/stats')).totals.latency_ms).toEqual({ p50: 200, p95: 290, p99: 298 });
 });
 
+test('a since from a clock that runs ahead gives empty figures', async () => {
+  const t = await createTenant();
+  await t.tool('pick');
+  await t.agent.call('pick');
+  const since = new Date(Date.now() + 120_000).toISOString();
+
+  expect(await t.admin.read(`/v1/stats?since=${since}`)).toMatchObject({ since, totals: { calls: 0 } });
+  await t.admin.get(`/v1/stats?since=${since}&until=${new Date().toISOString()}`).expect(422);
+});
+
+test.each(['/v1/stats?since=DAY', '/v1/stats?until=DAYT09:00:00Z', '/v1/calls?since=DAYT23:00:00-05:00'])(
+  '%s takes only a day of the calendar',
+  async (path) => {
+    const { admin } = await createTenant();
+    await admin.get(path.replace('DAY', '2024-02-29')).expect(200);
+    for (const day of ['2026-02-30', '2025-02-29', '2025-04-31'])
+      await admin.get(path.replace('DAY', day)).expect(422);
+  },
+);
+
 test.each(['since=yesterday', 'since=2999-01-01', 'since=7d&bucket_seconds=1'])(
   'refuses %s',
   async (query) => {

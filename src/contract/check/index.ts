@@ -3,6 +3,7 @@
 import { FormatRegistry, type Static, type TSchema, TypeRegistry } from '@sinclair/typebox';
 import { type TypeCheck, TypeCompiler } from '@sinclair/typebox/compiler';
 import { isObjectOrItsText } from '../../json/index.js';
+import { startsWithDay } from '../calendar.js';
 import { invalidField, invalidFields } from '../problem.js';
 import { TOO_WIDE } from '../width.js';
 import { fieldErrors } from './field-errors.js';
@@ -12,7 +13,10 @@ const RFC_3339 = /^[1-9]\d{3}-\d\d-\d\d[Tt]\d\d:\d\d:\d\d(\.\d+)?([Zz]|[+-]\d\d:
 
 TypeRegistry.Set<{ enum: unknown[] }>('Choice', (schema, value) => schema.enum.includes(value));
 TypeRegistry.Set('AnyObject', (_schema, value) => isObjectOrItsText(value));
-FormatRegistry.Set('date-time', (text) => RFC_3339.test(text) && new Date(text).getUTCFullYear() <= 9999);
+FormatRegistry.Set(
+  'date-time',
+  (text) => RFC_3339.test(text) && startsWithDay(text) && new Date(text).getUTCFullYear() <= 9999,
+);
 FormatRegistry.Set('uri', (text) => URL.canParse(text));
 
 const compiled = new WeakMap<TSchema, TypeCheck<TSchema>>();

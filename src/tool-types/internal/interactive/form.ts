@@ -1,3 +1,4 @@
+import { isDay } from '../../../contract/calendar.js';
 import type { Form, FormField } from '../../../contract/forms.js';
 import { type FieldError, invalidFields } from '../../../contract/problem.js';
 import { getOwn, isJsonObject, type JsonObject, type JsonValue, stringifyJson } from '../../../json/index.js';
@@ -85,11 +86,6 @@ function dateFaults(fields: FormField[], values: JsonObject): FieldError[] {
     if (type !== 'date' || typeof day !== 'string' || isDay(day)) return [];
     return { pointer: `/values/${name}`, detail: 'Expected a day of the calendar, as YYYY-MM-DD.' };
   });
-}
-
-/** `Date` rolls 30 February over into March, so the day must also read back the same. */
-function isDay(text: string): boolean {
-  return new Date(`${text}T00:00Z`).toJSON()?.slice(0, 10) === text;
 }
 
 function valueSchema({ type, options = [], required }: FormField): JsonObject {
