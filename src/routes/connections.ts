@@ -19,6 +19,7 @@ import {
   putProvider,
   readProvider,
 } from '../credentials/connections/providers.js';
+import { revokeTokens } from '../credentials/connections/revoke.js';
 import { header, IfMatchHeader } from './http/headers.js';
 import { ADMIN, CALLERS, route, stored } from './http/route.js';
 
@@ -37,8 +38,11 @@ export const providerRoutes = [
       answer: Provider,
       statuses: [200, 201],
     },
-    async ({ platform, caller, params, body, request, reply }) =>
-      stored(reply, await putProvider(platform, caller, params.name, body, header(request, 'if-match'))),
+    async ({ platform, caller, params, body, request, reply }) => {
+      const put = await putProvider(platform, caller, params.name, body, header(request, 'if-match'));
+      await revokeTokens(platform, caller.tenant, put.ended);
+      return stored(reply, put);
+    },
   ),
 
   route(
@@ -70,10 +74,12 @@ export const providerRoutes = [
       path: 'DELETE /v1/providers/:name',
       operationId: 'deleteProvider',
       summary: 'Delete a provider and its connections',
+      description: 'The provider is asked to revoke their tokens.',
       roles: ADMIN,
       params: NameParams,
     },
-    ({ db, caller, params }) => deleteProvider(db, caller, params.name),
+    async ({ db, platform, caller, params }) =>
+      revokeTokens(platform, caller.tenant, await deleteProvider(db, caller, params.name)),
   ),
 ];
 

@@ -105,6 +105,29 @@ test.each(['deletion', 'erasure'])('%s revokes the tokens at the provider', asyn
   await t.agent.get(connection).expect(404);
 });
 
+test('deleting a provider revokes the tokens of all its connections', async () => {
+  const { t, oauth, connect, lastToken } = await calendar();
+  const connection = await connect();
+  await t.agent.call('events', {}, ann);
+  expect(await oauth.isActive(lastToken())).toBe(true);
+  await t.admin.delete('/v1/providers/cal').expect(204);
+  expect(await oauth.isActive(lastToken())).toBe(false);
+  await t.agent.get(connection).expect(404);
+});
+
+test('a provider that gets another client revokes the tokens of the old one', async () => {
+  const { t, oauth, connect, lastToken } = await calendar();
+  await connect();
+  await t.agent.call('events', {}, ann);
+  const { name, version, updated_at, redirect_uri, ...provider } = await t.admin.read('/v1/providers/cal');
+  await t.admin.put('/v1/providers/cal', { ...provider, scopes: ['openid'] }).expect(200);
+  expect(await oauth.isActive(lastToken())).toBe(true);
+  await t.admin
+    .put('/v1/providers/cal', { ...provider, client_id: 'other', client_secret: 'other-secret' })
+    .expect(200);
+  expect(await oauth.isActive(lastToken())).toBe(false);
+});
+
 test('a grant that the user withdrew at the provider ends the connection, and a new link is offered', async () => {
   const { t, oauth, connect, lastToken } = await calendar();
   const connection = await connect();

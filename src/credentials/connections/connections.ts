@@ -1,5 +1,4 @@
 import { recordEvents } from '../../audit/record.js';
-import { CallFailure } from '../../contract/call-error.js';
 import type {
   Connection,
   ConnectionInput,
@@ -13,11 +12,11 @@ import { rowsFor, toPage } from '../../db/page.js';
 import { timeText } from '../../db/time.js';
 import { actingFor, type Caller } from '../../tenants/caller.js';
 import type { Platform } from '../../tenants/platform.js';
-import type { Tenant } from '../../tenants/tenant.js';
 import { asProblem, connectionOf, startConsent } from './consent.js';
-import { ProviderClient, ProviderError } from './provider-client.js';
-import { findProvider, providerOf } from './providers.js';
+import { ProviderClient } from './provider-client.js';
+import { findProvider } from './providers.js';
 import { renew } from './renew.js';
+import { revokeTokens } from './revoke.js';
 
 type Filter = Rows.Prisma.ConnectionWhereInput;
 
@@ -86,26 +85,7 @@ export async function disconnect(
     await recordEvents(tx, tenant.id, subject, events);
     return rows;
   });
-  await Promise.all(removed.map((row) => revoke(platform, tenant, row)));
-}
-
-async function revoke(
-  platform: Platform,
-  tenant: Tenant,
-  row: Rows.Connection & { of: Rows.Provider },
-): Promise<void> {
-  const client = new ProviderClient(platform, tenant, providerOf(row.of));
-  // Revoking a refresh token ends the whole grant.
-  const kind = row.refresh_token ? 'refresh_token' : 'access_token';
-  const token = row[kind];
-  if (token === null) return;
-  await client.revoke(platform.vault.decrypt(tenant.id, token), kind).catch((error: unknown) => {
-    if (!(error instanceof ProviderError || error instanceof CallFailure)) throw error;
-    platform.log.info(
-      { tenant: tenant.id, connection: row.id, reason: error.message },
-      'a token was not revoked',
-    );
-  });
+  await revokeTokens(platform, tenant, removed);
 }
 
 function inReach(caller: Caller): Filter {

@@ -1,6 +1,6 @@
 import type { Provider, ProviderInput } from '../../contract/connections.js';
 import type { Page, PageQuery } from '../../contract/shapes.js';
-import type { Database, Rows } from '../../db/database.js';
+import type { Database, Rows, Transaction } from '../../db/database.js';
 import { canonicalJson, parseStored } from '../../json/index.js';
 import {
   type Author,
@@ -27,6 +27,9 @@ export interface StoredProvider extends ProviderDefinition {
   version: number;
 }
 
+/** A connection and its provider as they were, with the tokens that are now to be revoked. */
+export type EndedConnection = Rows.Connection & { of: Rows.Provider };
+
 /** Each provider has its own, so that a code from one can never be handed to another. */
 export function redirectUri({ publicUrl }: Platform, tenantId: string, provider: string): string {
   return `${publicUrl}/oauth/callback/${tenantId}/${provider}`;
@@ -38,7 +41,7 @@ export function putProvider(
   name: string,
   input: ProviderInput,
   ifMatch?: string,
-): Promise<Stored<Provider>> {
+): Promise<Stored<Provider> & { ended: EndedConnection[] }> {
   checkSameName(input.name, name);
   const checked = checkProvider(input);
   const tenant_id = author.tenant.id;
@@ -49,16 +52,20 @@ export function putProvider(
     const previous = before ? parseStored<ProviderDefinition>(before.definition) : undefined;
     const client_secret = sealClientSecret(platform.vault, tenant_id, checked, previous);
     const definition = canonicalJson({ ...checked, client_secret });
-    if (before?.definition === definition) return { resource: show(platform, before), created: false };
+    if (before?.definition === definition)
+      return { resource: show(platform, before), created: false, ended: [] };
     const row = await providers.save(change, tenant_id, name, { definition });
-    if (previous && !keepsTokens(previous, checked)) {
+    let ended: EndedConnection[] = [];
+    if (before && previous && !keepsTokens(previous, checked)) {
+      // A client's own token may be in use by a running call, and soon expires.
+      if (previous.grant === 'authorization_code') ended = await connectionsOf(tx, before);
       await tx.connection.updateMany({
         where: { tenant_id, provider: name, status: 'active' },
         data: NO_TOKENS,
       });
       await tx.consent.deleteMany({ where: { tenant_id, connection: { provider: name } } });
     }
-    return { resource: show(platform, row), created: !before };
+    return { resource: show(platform, row), created: !before, ended };
   });
 }
 
@@ -93,9 +100,19 @@ export function listProviders(
   return providers.list(platform.db, tenantId, query, (row) => show(platform, row));
 }
 
-/** Its connections go with it. */
-export function deleteProvider(db: Database, author: Author, name: string): Promise<void> {
-  return changeConfig(db, author, (change) => providers.delete(change, author.tenant.id, name));
+/** Its connections go with it, and are returned. */
+export function deleteProvider(db: Database, author: Author, name: string): Promise<EndedConnection[]> {
+  return changeConfig(db, author, async (change) => {
+    const provider = await providers.find(change.tx, author.tenant.id, name);
+    const ended = provider ? await connectionsOf(change.tx, provider) : [];
+    await providers.delete(change, author.tenant.id, name);
+    return ended;
+  });
+}
+
+async function connectionsOf(tx: Transaction, of: Rows.Provider): Promise<EndedConnection[]> {
+  const rows = await tx.connection.findMany({ where: { tenant_id: of.tenant_id, provider: of.name } });
+  return rows.map((row) => ({ ...row, of }));
 }
 
 function show(platform: Platform, row: Rows.Provider): Provider {
