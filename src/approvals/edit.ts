@@ -5,7 +5,8 @@ import { prepare, weigh } from '../calls/gate/judge.js';
 import { toolOf } from '../calls/gate/recheck.js';
 import { standingOfCall } from '../calls/gate/standing.js';
 import type { Edit } from '../calls/transitions/approval.js';
-import { type FieldError, Problem } from '../contract/problem.js';
+import { argumentFaults } from '../contract/call-error.js';
+import { Problem } from '../contract/problem.js';
 import { parseStoredDense } from '../json/dense.js';
 import { canonicalJson, type JsonValue, stringifyJson } from '../json/index.js';
 import type { Tenant } from '../tenants/tenant.js';
@@ -20,9 +21,9 @@ export async function judgeEdit(
   const standing = await standingOfCall(tenant, call);
   const prepared = await prepare(engine, standing, await toolOf(engine, call), sent, call.pins);
   if ('error' in prepared) {
-    const fields = (prepared.error.context?.errors ?? []) as FieldError[];
-    const errors = fields.map((field) => ({ ...field, pointer: `/arguments${field.pointer}` }));
-    throw new Problem('invalid_arguments', prepared.error.message, { errors });
+    throw new Problem('invalid_arguments', prepared.error.message, {
+      errors: argumentFaults(prepared.error),
+    });
   }
   const held = await parseStoredDense(call.arguments, [[]]);
   if (canonicalJson(prepared.arguments) === canonicalJson(held)) return undefined;

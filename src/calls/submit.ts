@@ -1,7 +1,9 @@
 // A call that a key or a token asks for directly.
+
+import { argumentFaults } from '../contract/call-error.js';
 import type { CallError, CallInput, WaitQuery } from '../contract/calls.js';
 import { metadataText } from '../contract/metadata.js';
-import { type FieldError, Problem } from '../contract/problem.js';
+import { Problem } from '../contract/problem.js';
 import { sha256 } from '../db/digest.js';
 import { canonicalJson, fromColumn, type JsonValue } from '../json/index.js';
 import { type Caller, maySee } from '../tenants/caller.js';
@@ -82,7 +84,5 @@ export function problemOfFault(
   const detail = `${error.message} ${error.hint ?? ''}`.trim();
   if (!toolExists) return new Problem('unknown_tool', detail, { members: { ...members, ...error.context } });
   if (error.type !== 'validation') return undefined;
-  const fields = (error.context?.errors ?? []) as FieldError[];
-  const errors = fields.map((field) => ({ ...field, pointer: `/arguments${field.pointer}` }));
-  return new Problem('invalid_arguments', detail, { errors, members });
+  return new Problem('invalid_arguments', detail, { errors: argumentFaults(error), members });
 }
