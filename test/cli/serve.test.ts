@@ -6,6 +6,7 @@ import { runningUrl } from '../../src/db/embedded/index.js';
 import {
   Child,
   createDatabase,
+  createTenant,
   eventually,
   fastScratchFolder,
   freePort,
@@ -27,6 +28,25 @@ async function refusalOf(env: Settings) {
   return stderr;
 }
 
+test("the README's commands take a call to its result", async () => {
+  const [, commands] = /^source .*keys\.env\n([^`]+)```/m.exec(
+    readFileSync(`${REPOSITORY}README.md`, 'utf8'),
+  );
+  const { url, admin, agent, reviewer } = await createTenant();
+  const env = { TOOLBOOTH_URL: url, ADMIN_KEY: admin.key, AGENT_KEY: agent.key, REVIEWER_KEY: reviewer.key };
+  const { stdout } = await new Child('bash', ['-e', '-c', commands], { env }).exited;
+  expect(
+    stdout
+      .trim()
+      .split('\n')
+      .map((line) => JSON.parse(line)),
+  ).toMatchObject([
+    { name: 'refund' },
+    { status: 'approved' },
+    { status: 'completed', result: { refunded: 4200 } },
+  ]);
+});
+
 describe('with no settings', () => {
   const dataDir = join(fastScratchFolder(), "a newcomer's data");
   let first: Awaited<ReturnType<typeof serveFrom>>;
@@ -45,9 +65,6 @@ describe('with no settings', () => {
       'awaiting_result',
       'completed',
     ]);
-
-    const [, ...steps] = commands.trim().split(/\n\s*/);
-    expect(readFileSync(`${REPOSITORY}docs/self-hosting.md`, 'utf8')).toContain(steps.join('\n'));
   });
 
   test('the keys are in private files, and in no log', async () => {
