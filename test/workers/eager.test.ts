@@ -4,7 +4,7 @@ import { hasRedis, startCluster, startTarget } from '../support/index.js';
 // Tests that run in both modes would pass just as well if the setting did nothing.
 test.skipIf(!hasRedis)('only an eager start runs a call while the queue is down', async () => {
   const [cluster, target] = await Promise.all([
-    startCluster({ queue: 'redis', leaseSeconds: 2 }),
+    startCluster({ queue: 'redis', leaseSeconds: 3 }),
     startTarget(),
   ]);
   const [queueing, t] = await Promise.all([
