@@ -10,9 +10,10 @@ import { echoArguments, type Stage, startScript } from '../stage.js';
 
 const HERE = fileURLToPath(new URL('.', import.meta.url));
 
+/** `npm ci` would refuse the lock, which names Toolbox's program for one platform only. */
 function installPeers(): void {
   if (!existsSync(join(HERE, 'node_modules')))
-    execFileSync('npm', ['ci', '--ignore-scripts'], { cwd: HERE, stdio: 'inherit' });
+    execFileSync('npm', ['install', '--no-save', '--ignore-scripts'], { cwd: HERE, stdio: 'inherit' });
 }
 
 function forwarding(name: string, url: string): Subject {
