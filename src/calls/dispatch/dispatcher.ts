@@ -1,8 +1,11 @@
+import { LRUCache } from 'lru-cache';
 import type { Logger } from 'pino';
 import type { Database } from '../../db/database.js';
 import { groupCommit } from '../../db/group-commit.js';
 import type { Tenant } from '../../tenants/tenant.js';
 import type { TenantCache } from '../../tenants/tenant-cache.js';
+import type { CallRow } from '../call-row.js';
+import { textSize } from '../transitions/transition.js';
 import type { CallQueue, Job } from './queue.js';
 import { topUpWindow } from './top-up.js';
 import { type Window, windowFor } from './window.js';
@@ -15,10 +18,13 @@ export interface Dispatch {
 }
 
 const CALLS_PER_JOB = 64;
+const ADMITTED_BYTES = 2 * 1024 * 1024;
+const ROW_BYTES = 1024;
 
 /** Gets queued calls to the workers. Nothing here can fail a caller: what is missed, a sweep dispatches. */
 export class Dispatcher {
   private readonly add: (dispatch: Dispatch) => Promise<unknown>;
+  private readonly admitted = new LRUCache<string, CallRow>({ maxSize: ADMITTED_BYTES });
   /** The tenants being topped up, and whether another round has been asked for meanwhile. */
   private readonly toppingUp = new Map<string, { again: boolean }>();
 
@@ -43,6 +49,18 @@ export class Dispatcher {
 
   enqueue(dispatch: Dispatch): void {
     void this.add(dispatch);
+  }
+
+  /** Keeps the call for a while, so that this process need not read it back if the job comes to its own worker. */
+  enqueueAdmitted(call: CallRow & Dispatch): void {
+    this.admitted.set(call.id, call, { size: ROW_BYTES + textSize(call) });
+    this.enqueue(call);
+  }
+
+  takeAdmitted(id: string): CallRow | undefined {
+    const call = this.admitted.peek(id);
+    this.admitted.delete(id);
+    return call;
   }
 
   /** Fills the tenant's window from its backlog. */
@@ -84,7 +102,7 @@ function jobsFor(dispatches: Dispatch[]): Job[] {
       job.calls.push(id);
       continue;
     }
-    const next = { tenant: tenant_id, calls: [id], priority: place };
+    const next = { tenant: tenant_id, calls: [id], priority: job ? job.priority + CALLS_PER_JOB : place };
     open.set(tenant_id, next);
     jobs.push(next);
   }

@@ -48,13 +48,14 @@ export async function openQueue(
   queue.on('error', warn);
   return {
     async add(jobs) {
-      await queue.addBulk(
-        jobs.map((data) => ({
-          name: 'run',
-          data,
-          opts: { priority: Math.min(data.priority, MAX_PRIORITY) },
-        })),
-      );
+      const all = jobs.map((data) => ({
+        name: 'run',
+        data,
+        opts: { priority: Math.min(data.priority, MAX_PRIORITY) },
+      }));
+      // On Postgres, adding in bulk costs several times as much as adding one.
+      const only = all.length === 1 ? all[0] : undefined;
+      await (only ? queue.add(only.name, only.data, only.opts) : queue.addBulk(all));
     },
     depth: () => queue.getJobCountByTypes('waiting', 'prioritized'),
     open: () => sourceOf(backend.worker(), warn),

@@ -1,7 +1,8 @@
 import type { Database } from '../../db/database.js';
+import { IN_BACKLOG } from '../transitions/transition.js';
 import type { Window } from './window.js';
 
-const IN_BACKLOG = `tenant_id = $1 AND status = 'queued' AND dispatched_at IS NULL`;
+const IN_OWN_BACKLOG = `tenant_id = $1 AND ${IN_BACKLOG}`;
 
 // Taken before the statement that counts, so that it sees what the last holder dispatched. The commit need
 // not wait for the disk: losing a dispatch in a crash only means dispatching again.
@@ -16,9 +17,9 @@ const TOP_UP = {
   name: 'top_up_window',
   text: `
     WITH RECURSIVE lanes AS (
-      (SELECT tool FROM calls WHERE ${IN_BACKLOG} ORDER BY tool, due_at LIMIT 1)
+      (SELECT tool FROM calls WHERE ${IN_OWN_BACKLOG} ORDER BY tool, due_at LIMIT 1)
       UNION ALL
-      SELECT (SELECT tool FROM calls WHERE ${IN_BACKLOG} AND tool > lanes.tool ORDER BY tool, due_at LIMIT 1)
+      SELECT (SELECT tool FROM calls WHERE ${IN_OWN_BACKLOG} AND tool > lanes.tool ORDER BY tool, due_at LIMIT 1)
       FROM lanes WHERE tool IS NOT NULL
     ), load AS (
       SELECT tool, count(*)::int AS calls FROM calls WHERE tenant_id = $1 AND dispatched_at IS NOT NULL GROUP BY tool
@@ -28,7 +29,7 @@ const TOP_UP = {
       SELECT next.*, coalesce(load.calls, 0) + row_number() OVER (PARTITION BY tool ORDER BY due_at, id) AS place
       FROM total, lanes LEFT JOIN load USING (tool), LATERAL (
         SELECT id, due_at, max_concurrency FROM calls
-        WHERE ${IN_BACKLOG} AND tool = lanes.tool AND due_at <= statement_timestamp()
+        WHERE ${IN_OWN_BACKLOG} AND tool = lanes.tool AND due_at <= statement_timestamp()
         ORDER BY due_at LIMIT greatest(0, least($2::int - total.calls, $3::int - coalesce(load.calls, 0)))
       ) next
     ), chosen AS (
@@ -39,7 +40,7 @@ const TOP_UP = {
       ORDER BY id FOR NO KEY UPDATE
     )
     UPDATE calls SET dispatched_at = clock_timestamp()
-    WHERE id = ANY(ARRAY(SELECT id FROM locked WHERE status = 'queued' AND dispatched_at IS NULL))
+    WHERE id = ANY(ARRAY(SELECT id FROM locked WHERE ${IN_BACKLOG}))
     RETURNING id, (SELECT calls FROM total) AS ahead`,
 };
 

@@ -187,7 +187,7 @@ function sendOn(engine: Engine, call: AdmittedCall, slots: Map<string, Slot>): v
     slots.get(call.id)?.run(call);
     slots.delete(call.id);
   } else if (call.dispatched_at !== null) {
-    engine.dispatcher.enqueue(call);
+    engine.dispatcher.enqueueAdmitted(call);
   } else {
     void announce(engine, { ...call, backlog: call.status === 'queued' });
   }

@@ -13,14 +13,23 @@ export const JUDGED_CURRENTLY = `
   coalesce(i.config_version, c.config_version) = (SELECT config_version FROM tenants WHERE id = c.tenant_id)`;
 
 /** The attempt and its lease commit before anything is sent. Resuming after a wait is not a new attempt. */
-export const START = defineTransition<Start>({
-  name: 'start_calls',
+const STARTING = {
   input: { lease_seconds: 'float8', config_version: 'int' },
   guard: `c.status = 'queued' AND c.dispatched_at IS NOT NULL AND ${JUDGED_CURRENTLY}`,
   set: `status = 'running', lease = c.lease + 1, tries = c.tries + 1,
     attempts = CASE WHEN c.tries = 0 AND c.attempts > 0 THEN c.attempts ELSE c.attempts + 1 END,
     due_at = ${after('i.lease_seconds')}, started_at = coalesce(c.started_at, ${NOW}),
     config_version = coalesce(i.config_version, c.config_version)`,
+} as const;
+
+export const START = defineTransition<Start>({ ...STARTING, name: 'start_calls' });
+
+/** For the process that admitted the call, and still has it. Until its first lease, a queued call does not change. */
+export const START_AS_ADMITTED = defineTransition<Start>({
+  ...STARTING,
+  name: 'start_calls_as_admitted',
+  guard: `${STARTING.guard} AND c.lease = 0`,
+  returns: ['status', 'lease', 'tries', 'attempts', 'due_at', 'started_at'],
 });
 
 const LEASE_HELD = `c.status = 'running' AND c.lease = i.lease`;
