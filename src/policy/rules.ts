@@ -1,7 +1,7 @@
 import type { Rule } from '../contract/policy.js';
 import { invalidField } from '../contract/problem.js';
 import { Turn } from '../db/turn.js';
-import { Failure } from './cel/value.js';
+import { convertAhead, Failure } from './cel/value.js';
 import { compileCondition } from './condition.js';
 import { isGlob } from './glob.js';
 import { normalizeSelector, type Vocabulary } from './selector.js';
@@ -67,4 +67,13 @@ export async function compileInTurns(holders: readonly { rules?: Rule[] }[]): Pr
     }
     alreadyCompiled.add(rules);
   }
+}
+
+/** Readies dense values for the conditions that will read them, if there are any. */
+export async function prepareConditions(
+  holders: readonly { rules?: Rule[] }[],
+  values: object[],
+): Promise<void> {
+  if (!holders.some(({ rules }) => rules?.some(({ when }) => when !== undefined))) return;
+  for (const value of values) await convertAhead(value);
 }

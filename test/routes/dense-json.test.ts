@@ -24,7 +24,7 @@ const overMcp = (params) =>
     .set('accept', 'application/json, text/event-stream');
 const replyWith = (json) => (request) => request.reply(200, json, { 'content-type': 'application/json' });
 
-describe.concurrent('a dense result', () => {
+describe('a dense result', () => {
   test('keeps its digits, and is the same answer in any order of keys', async () => {
     const call = await t.agent.call('pick');
 
@@ -113,7 +113,7 @@ describe.concurrent('a dense result', () => {
   });
 });
 
-describe.concurrent('dense arguments', () => {
+describe('dense arguments', () => {
   const bodySentTo = (path) => target.requests.findLast((request) => request.path === path).text;
 
   test.each([
@@ -127,8 +127,11 @@ describe.concurrent('dense arguments', () => {
       call: { input_schema: { type: 'object', properties: { rows: { type: 'array' } } } },
     });
 
-    await send(tool);
+    const { ok, text } = await send(tool);
+    expect(ok, text.slice(0, 500)).toBe(true);
 
+    const [{ status, error }] = (await t.agent.read(`/v1/calls?tool=${tool}`)).data;
+    expect({ status, error }).toEqual({ status: 'completed', error: null });
     expect(bodySentTo(`/${tool}`)).toBe(`{"rows":${rows}}`);
   });
 
@@ -142,6 +145,23 @@ describe.concurrent('dense arguments', () => {
     expect(bodySentTo('/weigh')).toBe(`{"rows":${listOf('{"n":1,"unit":"kg"}', 20_000)},"site":7}`);
     expect(body.repairs).toHaveLength(20_000);
     expect(body.proposed_arguments.rows[0]).toEqual({ n: '1' });
+  });
+
+  test('are judged by a rule, as is a dense context', async () => {
+    const own = await createTenant();
+    await own.tool('pick');
+    const when = 'args.rows[3999].id == 9007199254740993 && size(context.rows) == args.count';
+    await own.policy({ rules: [{ name: 'last', tools: ['pick'], when, effect: 'deny' }] });
+    const { body: session } = await own.agent
+      .post('/v1/sessions', `{"context":{"rows":${rows}}}`)
+      .expect(201);
+    const decisionOn = async (count) => {
+      const args = `{"count":${count},"rows":${rows}}`;
+      const sent = `{"tool":"pick","arguments":${args},"session_id":"${session.id}","context":{"a":1}}`;
+      return (await own.agent.post('/v1/calls', sent).expect(201)).body.decision.effect;
+    };
+
+    expect([await decisionOn(COUNT), await decisionOn(1)]).toEqual(['deny', 'allow']);
   });
 
   test('are the same request in any order of keys', async () => {
@@ -176,7 +196,7 @@ describe.concurrent('dense arguments', () => {
   });
 });
 
-describe.concurrent('too many members', () => {
+describe('too many members', () => {
   const wide = JSON.stringify(Object.fromEntries(Array.from({ length: 30_001 }, (_, n) => [`k${n}`, 0])));
 
   test.each([
@@ -195,6 +215,20 @@ describe.concurrent('too many members', () => {
 
     expect(text).toContain(`"arguments":{"map":${wide}}`);
     expect(text).toContain(`"result":${wide}`);
+  });
+
+  test('are refused in a form, even where they come to nothing', async () => {
+    await t.httpTool('form', target, { call: { body: 'form' } });
+    const { body } = await submit('form', `{"rows":${listOf('[]', 100_000)}}`).expect(422);
+    expect(body.detail).toContain('too many or too long to be written into a form');
+  });
+
+  test("make an import skip the provider's tool that has them", async () => {
+    const tool = wide.replace('{', '{"name":"wide","parameters":{},');
+    const { body } = await t.admin
+      .post('/v1/imports/tools', `[${tool},{"name":"slim","parameters":{}}]`)
+      .expect(200);
+    expect(body).toMatchObject({ created: ['slim'], skipped: [expect.anything()] });
   });
 
   test('are refused in an MCP message, outside its arguments', async () => {

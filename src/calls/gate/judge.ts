@@ -11,9 +11,9 @@ import type { Decision, Policy } from '../../contract/policy.js';
 import { describeFields, type FieldError } from '../../contract/problem.js';
 import { aliasFor } from '../../formats/alias.js';
 import { type Grantable, grantsCovering } from '../../grants/grants.js';
-import { isJsonObject, type JsonObject, type JsonValue, toColumn } from '../../json/index.js';
+import { isJsonObject, isWrittenAhead, type JsonObject, type JsonValue, toColumn } from '../../json/index.js';
 import { approvalTerms, evaluate } from '../../policy/evaluate.js';
-import { compileInTurns } from '../../policy/rules.js';
+import { compileInTurns, prepareConditions } from '../../policy/rules.js';
 import type { Ask, Verdict } from '../../policy/verdict.js';
 import { prepareArguments } from '../../schema/index.js';
 import { storedKey } from '../../tenants/keys.js';
@@ -122,6 +122,8 @@ export async function weigh(
   const all = await layersOf(engine, standing);
   const layers = escapesSelectors(tool) ? all.map(({ source, rules }) => ({ source, rules })) : all;
   await compileInTurns([policy, ...layers]);
+  if (isWrittenAhead(args) || isWrittenAhead(context))
+    await prepareConditions([policy, ...layers], [args, context]);
   const verdict = evaluate(policy, { tool, args, context, session, subject, userId, layers, toolsets });
   if (!resolved?.alwaysAsks || verdict.decision.effect === 'deny') return verdict;
   const decision: Decision = {

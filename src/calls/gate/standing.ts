@@ -1,9 +1,10 @@
 import { invalidField, Problem } from '../../contract/problem.js';
-import { isDense, parseStoredDense } from '../../json/dense.js';
+import { isDense, parseStoredDense, writtenAhead } from '../../json/dense.js';
 import {
   canonicalJson,
   fromColumn,
   getOwn,
+  isWrittenAhead,
   type JsonObject,
   parseStored,
   pointerTo,
@@ -60,6 +61,9 @@ export async function standingOfCaller(
     (isDense(session.context)
       ? await parseStoredDense<JsonObject>(session.context)
       : parseStored<JsonObject>(session.context));
+  const added = (setting.context ?? {}) as JsonObject;
+  const context = joinContext(fixed, added);
+  const isDenseCopy = fixed && (isWrittenAhead(fixed) || isWrittenAhead(added));
   const layers = [caller.token?.layer, session && layerOf('session', session), layer];
   return {
     tenant: caller.tenant,
@@ -67,7 +71,7 @@ export async function standingOfCaller(
     keyId: caller.keyId,
     userId: actingFor(caller, setting.user_id ?? session?.user_id),
     session: session && { id: session.id, mode: session.mode },
-    context: joinContext(fixed, (setting.context ?? {}) as JsonObject),
+    context: isDenseCopy ? await writtenAhead(context) : context,
     layers: layers.filter((one) => !!one),
     byModel,
   };

@@ -1,5 +1,7 @@
 // Reads tool definitions in any provider's shape, and gives them in Toolbooth's own.
+
 import { nearestNames } from '../../contract/nearest.js';
+import { isTooWide } from '../../contract/width.js';
 import { objectAt, without } from '../../formats/schemas/subschemas.js';
 import { isJsonObject, type JsonObject, type JsonValue } from '../../json/index.js';
 import { toToolSchema } from './tools-schemas.js';
@@ -30,6 +32,13 @@ const PROVIDERS_FIELDS = [
   ...'eager_input_streaming behavior icons execution _meta'.split(' '),
 ];
 
+/** Each unknown field is compared with every known one, which takes time. */
+const MOST_FIELDS = 256;
+
+function hasTooManyFields(object: JsonObject): boolean {
+  return isTooWide(object) || Object.keys(object).length > MOST_FIELDS;
+}
+
 /** Gemini lists its functions inside each tool. */
 export function unpack(item: JsonValue): JsonValue[] {
   const declarations = isJsonObject(item) && (item.functionDeclarations ?? item.function_declarations);
@@ -45,7 +54,8 @@ export function toNative(
   ownFields: readonly string[],
   warn: (text: string) => void,
 ): JsonValue {
-  if (!isJsonObject(item) || !isFunction(item)) return item;
+  if (!isJsonObject(item) || !isFunction(item) || [item, objectAt(item, 'function')].some(hasTooManyFields))
+    return item;
   const given = withoutNulls({ ...without(item, ['function']), ...objectAt(item, 'function') });
   const rest = without(given, PROVIDERS_FIELDS);
   // A near miss stays in and is refused: a misspelt `require_approval` must not pass as a warning.

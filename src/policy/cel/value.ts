@@ -1,5 +1,6 @@
 // The values that a condition computes with, and the meter that bounds its work.
-import { ExactNumber, isJsonObject } from '../../json/index.js';
+import { Turn } from '../../db/turn.js';
+import { ExactNumber, isJsonObject, isWrittenAhead } from '../../json/index.js';
 
 /** An int is a `bigint` and a double a `number`. Other objects (timestamps, uints...) are the library's. */
 export type Value = null | boolean | bigint | number | string | Value[] | Map<Value, Value> | object;
@@ -39,12 +40,38 @@ export class Meter {
 
 /** Longer integers become doubles: turning digits into a `bigint` takes more than linear time. */
 const LONGEST_EXACT_INTEGER = 100;
+const MEMBERS_PER_LOOK = 32;
+
+const convertedAhead = new WeakMap<object, { value: Value; units: number }>();
+
+/** Converts dense JSON in turns, so that `fromJson` need not do it in one. Such JSON is frozen, so the copy stays true. */
+export async function convertAhead(json: object, turn = new Turn()): Promise<void> {
+  if (convertedAhead.has(json) || !isWrittenAhead(json)) return;
+  const size = { units: 4 };
+  const value: Value[] | Map<Value, Value> = Array.isArray(json) ? [] : new Map();
+  let count = 0;
+  for (const key of Array.isArray(json) ? json.keys() : Object.keys(json)) {
+    if (++count % MEMBERS_PER_LOOK === 0 && turn.isOver) await turn.next();
+    const member = (json as Record<string, unknown>)[key];
+    if (typeof member === 'object' && member !== null && isWrittenAhead(member))
+      await convertAhead(member, turn);
+    if (Array.isArray(value)) value.push(fromJson(member, size));
+    else value.set(key, fromJson(member, size));
+  }
+  convertedAhead.set(json, { value, units: size.units });
+  if (turn.isOver) await turn.next();
+}
 
 /** Converts JSON, and adds its items and characters to `size.units`. */
 export function fromJson(json: unknown, size: { units: number }): Value {
   size.units += typeof json === 'string' ? json.length + 1 : 4;
   if (typeof json === 'string' || typeof json === 'boolean') return json;
   if (typeof json === 'number') return Number.isSafeInteger(json) ? BigInt(json) : json;
+  const known = convertedAhead.get(json as object);
+  if (known) {
+    size.units += known.units - 4;
+    return known.value;
+  }
   if (Array.isArray(json)) return json.map((item) => fromJson(item, size));
   if (json instanceof ExactNumber) {
     const isExact = json.digits.length <= LONGEST_EXACT_INTEGER && json.isInteger;

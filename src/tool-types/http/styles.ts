@@ -74,7 +74,7 @@ function itemsOf(value: JsonValue, between: string, encode: Escape): string[] {
 }
 
 function bracketed(name: string, value: JsonValue, numberLists: boolean, encode: Escape): Pair[] {
-  if (value === null) return [];
+  if (value === null || (Array.isArray(value) && value.length === 0)) return nothing(encode);
   if (Array.isArray(value)) {
     const numbered = numberLists || value.some((item) => Array.isArray(item) || isJsonObject(item));
     return value.flatMap((item, index) =>
@@ -82,5 +82,13 @@ function bracketed(name: string, value: JsonValue, numberLists: boolean, encode:
     );
   }
   if (!isJsonObject(value)) return [[encode(name), encode(plainText(value))]];
-  return Object.entries(value).flatMap(([key, item]) => bracketed(`${name}[${key}]`, item, true, encode));
+  const keys = Object.keys(value);
+  if (keys.length === 0) return nothing(encode);
+  return keys.flatMap((key) => bracketed(`${name}[${key}]`, value[key] ?? null, true, encode));
+}
+
+/** What is left out takes room too, or millions of them could be gone through. */
+function nothing(encode: Escape): Pair[] {
+  encode('');
+  return [];
 }
