@@ -65,7 +65,7 @@ export async function load(subject: Subject, clients: number, seconds: number, l
 }
 
 /** A server's code takes many thousands of requests to be compiled. A slow one gets six measurements' time. */
-async function warmUp(subject: Subject, clients: number, seconds: number): Promise<void> {
+export async function warmUp(subject: Subject, clients: number, seconds: number): Promise<void> {
   for (let round = 0, sent = 0; round < 6 && sent < WARM_UP_PER_CLIENT * clients; round++) {
     sent += (await load(subject, clients, seconds)).perSecond * seconds;
   }

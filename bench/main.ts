@@ -3,6 +3,7 @@ import { Argument, Command, InvalidArgumentError } from 'commander';
 import { cleanUp } from '../test/support/cleanup.js';
 import * as backtest from './scenarios/backtest.js';
 import * as calls from './scenarios/calls.js';
+import * as cpu from './scenarios/cpu.js';
 import * as fairness from './scenarios/fairness.js';
 import * as features from './scenarios/features.js';
 import * as importing from './scenarios/import.js';
@@ -14,7 +15,7 @@ import * as waits from './scenarios/waits.js';
 import { startStage } from './stage.js';
 
 const USUAL = { calls, features, backtest, import: importing, runner, inbox, fairness, waits };
-const SCENARIOS = { ...USUAL, large, soak };
+const SCENARIOS = { ...USUAL, cpu, large, soak };
 
 function upTo(most: number): (text: string) => number {
   return (text) => {
@@ -26,7 +27,7 @@ function upTo(most: number): (text: string) => number {
 const command = new Command('npm run bench --')
   .description('Measures Toolbooth on loopback, as ratios within one run. Run nothing else meanwhile.')
   .addArgument(
-    new Argument('[scenarios...]', 'by default, all but large and soak').choices(Object.keys(SCENARIOS)),
+    new Argument('[scenarios...]', 'by default, all but cpu, large and soak').choices(Object.keys(SCENARIOS)),
   )
   .option('--seconds <seconds>', 'of one measurement', upTo(60), 2)
   .option('--rounds <count>', 'measurements of which the median is taken', upTo(20), 7)

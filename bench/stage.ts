@@ -12,6 +12,7 @@ export const SLOW_MS = 200;
 export interface Stage {
   postgresUrl: string;
   targetUrl: string;
+  pids: { postgres: number; target: number };
   pace: Pace;
   /** A large API description to import. */
   openapi?: string;
@@ -37,16 +38,22 @@ export async function startStage(options: Pick<Stage, 'pace' | 'openapi'>): Prom
     settings: { max_connections: 200 },
   });
   onCleanup(() => postgres.stop());
-  const targetUrl = await startScript('servers/target.js', { SLOW_MS: String(SLOW_MS) });
-  return { ...options, postgresUrl: postgres.url, targetUrl };
+  const target = await startScript('servers/target.js', { SLOW_MS: String(SLOW_MS) });
+  return {
+    ...options,
+    postgresUrl: postgres.url,
+    targetUrl: target.url,
+    pids: { postgres: postgres.pid, target: target.pid },
+  };
 }
 
-/** Starts one of the benchmark's small servers, and gives its URL. */
-export async function startScript(path: string, env: Settings): Promise<string> {
+/** Starts one of the benchmark's small servers. */
+export async function startScript(path: string, env: Settings): Promise<{ url: string; pid: number }> {
   const PORT = String(await freePort());
   const script = fileURLToPath(new URL(path, import.meta.url));
-  await new Child(process.execPath, [script], { env: { ...env, PORT } }).printed(/^ready$/m);
-  return `http://127.0.0.1:${PORT}`;
+  const child = new Child(process.execPath, [script], { env: { ...env, PORT } });
+  await child.printed(/^ready$/m);
+  return { url: `http://127.0.0.1:${PORT}`, pid: child.process.pid };
 }
 
 export function startToolbooth(stage: Stage, options?: ClusterOptions): Promise<Cluster> {

@@ -16,7 +16,7 @@ function installPeers(): void {
     execFileSync('npm', ['install', '--no-save', '--ignore-scripts'], { cwd: HERE, stdio: 'inherit' });
 }
 
-function forwarding(name: string, url: string): Subject {
+export function forwarding(name: string, url: string): Subject {
   return {
     name,
     url,
@@ -29,14 +29,14 @@ function forwarding(name: string, url: string): Subject {
 export async function startProxy({ targetUrl }: Stage): Promise<Subject> {
   return forwarding(
     'Bare Fastify and undici proxy',
-    await startScript('servers/proxy.js', { TARGET_URL: targetUrl }),
+    (await startScript('servers/proxy.js', { TARGET_URL: targetUrl })).url,
   );
 }
 
 export async function startDbos({ targetUrl, postgresUrl }: Stage): Promise<Subject> {
   installPeers();
   const env = { TARGET_URL: targetUrl, DATABASE_URL: await createDatabaseOn(postgresUrl) };
-  return forwarding('DBOS', await startScript('peers/dbos.js', env));
+  return forwarding('DBOS', (await startScript('peers/dbos.js', env)).url);
 }
 
 export async function startToolbox({ targetUrl }: Stage): Promise<Subject> {
