@@ -16,6 +16,19 @@ async function tablesHolding(text) {
   return rows.map(({ table_name }) => table_name).sort();
 }
 
+/** The columns that hold the text, and of which the planner's statistics keep samples. */
+async function sampledColumnsHolding(text) {
+  await server.sql('ANALYZE calls, batches, sessions, session_state');
+  const rows = await server.sql(
+    `WITH sampled AS MATERIALIZED (SELECT tablename, attname::text FROM pg_stats WHERE schemaname = 'public')
+     SELECT tablename || '.' || attname AS name FROM sampled WHERE strpos(query_to_xml(
+       format('SELECT 1 FROM %I WHERE strpos(%I::text, %L) > 0 LIMIT 1', tablename, attname, $1::text),
+       false, true, '')::text, '<row') > 0`,
+    [text],
+  );
+  return rows.map(({ name }) => name);
+}
+
 test("an erasure removes all that a user's calls held, and leaves the chain as it was", async () => {
   const t = await createTenant();
   const mark = `private-${t.id}`;
@@ -51,6 +64,8 @@ test("an erasure removes all that a user's calls held, and leaves the chain as i
   const open = await t.agent.call('pick', { kept: true }, { user_id: 'ada' });
   const bobs = await t.agent.call('plain', { kept: true }, { user_id: 'bob' });
   expect(await tablesHolding(mark)).toEqual(['batches', 'calls', 'session_state', 'sessions']);
+  expect(await sampledColumnsHolding(t.id)).toContain('calls.tenant_id');
+  expect(await sampledColumnsHolding(mark)).toEqual([]);
   const hashesOf = (lines) => lines.map((line) => JSON.parse(line).hash);
   const before = hashesOf(await exportedLines(t.admin));
 
