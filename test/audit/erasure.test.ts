@@ -20,7 +20,8 @@ async function tablesHolding(text) {
 async function sampledColumnsHolding(text) {
   await server.sql('ANALYZE calls, batches, sessions, session_state');
   const rows = await server.sql(
-    `WITH sampled AS MATERIALIZED (SELECT tablename, attname::text FROM pg_stats WHERE schemaname = 'public')
+    `WITH sampled AS MATERIALIZED (
+       SELECT tablename, attname::text FROM pg_stats JOIN pg_tables USING (schemaname, tablename) WHERE schemaname = 'public')
      SELECT tablename || '.' || attname AS name FROM sampled WHERE strpos(query_to_xml(
        format('SELECT 1 FROM %I WHERE strpos(%I::text, %L) > 0 LIMIT 1', tablename, attname, $1::text),
        false, true, '')::text, '<row') > 0`,
