@@ -25,7 +25,7 @@ export async function execute(engine: Engine, lease: Lease): Promise<void> {
   const span = engine.traceAttempt?.(lease.call);
   const ran = await runStep(engine, lease, span?.traceparent ?? lease.call.traceparent);
   span?.end(ran.outcome);
-  if (lease.hasProgress) await lease.renew();
+  ran.progress = lease.progress;
   try {
     await saveUntilDone(engine, lease, ran);
   } catch (error) {

@@ -12,7 +12,9 @@ const MAX_PROGRESS_CHARACTERS = 64 * 1024;
 export class Lease {
   readonly signal = new Stopper();
   private readonly unsubscribe: (() => void) | undefined;
-  private progress: string | undefined;
+  /** The last report. The step's outcome is saved with it, so it outlasts a renewal that fails. */
+  progress: string | undefined;
+  private isProgressNew = false;
   private progressTimer: NodeJS.Timeout | undefined;
 
   constructor(
@@ -29,8 +31,8 @@ export class Lease {
 
   /** Renewals of many leases share a statement. One that fails is made up for by the next. */
   async renew(): Promise<void> {
-    const { progress } = this;
-    this.progress = undefined;
+    const progress = this.isProgressNew ? this.progress : undefined;
+    this.isProgressNew = false;
     const renewal = { ...asRead(this.call), lease_seconds: this.engine.leaseSeconds, progress };
     await this.engine.transitions.apply(RENEW, renewal).catch(() => {});
   }
@@ -38,15 +40,11 @@ export class Lease {
   report(progress: string): void {
     if (progress.length > MAX_PROGRESS_CHARACTERS) return;
     this.progress = progress;
+    this.isProgressNew = true;
     this.progressTimer ??= setTimeout(() => {
       this.progressTimer = undefined;
       void this.renew();
     }, PROGRESS_EVERY_MS);
-  }
-
-  /** Whether a report is still to be written. */
-  get hasProgress(): boolean {
-    return this.progress !== undefined;
   }
 
   end(): void {

@@ -7,7 +7,7 @@ import { waitForChildren } from '../calls/children.js';
 import type { Engine } from '../calls/engine.js';
 import { errorText, resultColumns } from '../calls/result.js';
 import { type Ending, FINISH } from '../calls/transitions/endings.js';
-import { RETRY, WAIT } from '../calls/transitions/running.js';
+import { RETRY, type StepRecord, WAIT } from '../calls/transitions/running.js';
 import type { Move } from '../calls/transitions/transition.js';
 import { unknownOutcome } from '../calls/unknown-outcome.js';
 import { backoffSeconds } from '../egress/backoff.js';
@@ -21,6 +21,7 @@ export interface Ran {
   resultTimeout: number;
   outputSchema?: JsonObject;
   secrets: ReadonlySet<string>;
+  progress?: string;
 }
 
 const BACKOFF = { first: 0.5, longest: 60 };
@@ -88,7 +89,7 @@ async function saveWait(engine: Engine, call: CallRow, wait: Wait, ran: Ran): Pr
   };
   if (wait.children?.calls.length) {
     await waitForChildren(engine, call, input, wait.children);
-  } else if (!(await move(engine, WAIT, input)) && input.state !== null) {
+  } else if (!(await move(engine, WAIT, input)) && input.state) {
     // A call that ended during its first step never learnt of the work which that step began.
     const now = await engine.reader.latest(call);
     if (now.finished_at !== null && now.state === null) void abandon(engine, { ...now, state: input.state });
@@ -98,17 +99,7 @@ async function saveWait(engine: Engine, call: CallRow, wait: Wait, ran: Ran): Pr
   if (wake_in !== null) soon(wake_in, () => resume(engine, call).catch(() => {}));
 }
 
-function underLease(
-  { id, tenant_id, lease }: CallRow,
-  { outcome }: Ran,
-): {
-  id: string;
-  tenant_id: string;
-  actor: string;
-  lease: number;
-  state: string | null;
-  usage: string | null;
-} {
+function underLease({ id, tenant_id, lease }: CallRow, { outcome, progress }: Ran): StepRecord {
   return {
     id,
     tenant_id,
@@ -116,6 +107,7 @@ function underLease(
     lease,
     state: toColumn(outcome.state),
     usage: toColumn(outcome.usage),
+    progress,
   };
 }
 

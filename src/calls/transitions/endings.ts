@@ -3,6 +3,7 @@ import { SYSTEM } from '../../audit/record.js';
 import type { CallStatus } from '../../contract/calls.js';
 import type { Columns } from '../../db/input-rows.js';
 import type { CallRow } from '../call-row.js';
+import { RECORD_STEP, STEP_INPUT, type StepRecord } from './running.js';
 import { after, defineTransition, type Move, NOW } from './transition.js';
 
 export interface Ending extends Move {
@@ -58,14 +59,12 @@ const AS_READ_INPUT: Columns = { was: 'text', lease: 'int' };
 const AS_READ = 'c.status = i.was AND c.lease = i.lease';
 
 /** A worker's outcome. It may come late, and still settle a call whose lease had lapsed. */
-export const FINISH = defineTransition<
-  Ending & { lease: number; state?: string | null; usage?: string | null }
->({
+export const FINISH = defineTransition<Ending & StepRecord>({
   name: 'finish_calls',
-  input: { ...ENDING_INPUT, lease: 'int', state: 'text', usage: 'text' },
+  input: { ...ENDING_INPUT, ...STEP_INPUT },
   guard: `c.lease = i.lease AND c.erased_at IS NULL
     AND (c.status = 'running' OR (c.status = 'outcome_unknown' AND i.status <> 'outcome_unknown'))`,
-  set: `${END}, state = coalesce(i.state, c.state), usage = coalesce(i.usage, c.usage)`,
+  set: `${END}, state = coalesce(i.state, c.state), ${RECORD_STEP}`,
   returns: ['status', 'warnings', 'sent', 'finished_at', 'due_at', 'state', 'usage', 'progress'],
 });
 

@@ -1,5 +1,6 @@
 // A call's way through a worker's slot.
 import type { Answerer } from '../../contract/calls.js';
+import type { Columns } from '../../db/input-rows.js';
 import { after, defineTransition, type Move, NOW } from './transition.js';
 
 export interface Start extends Move {
@@ -43,35 +44,33 @@ export const RENEW = defineTransition<Move & { lease: number; lease_seconds: num
   returns: [],
 });
 
-export interface Retry extends Move {
+/** What a worker has to record of a step, however it ended. */
+export interface StepRecord extends Move {
   lease: number;
-  delay: number;
-  sent: boolean;
   state?: string | null;
   usage?: string | null;
+  progress?: string;
+}
+
+export const STEP_INPUT: Columns = { lease: 'int', state: 'text', usage: 'text', progress: 'text' };
+export const RECORD_STEP = 'usage = coalesce(i.usage, c.usage), progress = coalesce(i.progress, c.progress)';
+
+export interface Retry extends StepRecord {
+  delay: number;
+  sent: boolean;
   /** Set by the rescuer, which must lose to a renewal. */
   if_overdue?: boolean;
 }
 
 export const RETRY = defineTransition<Retry>({
   name: 'retry_calls',
-  input: {
-    lease: 'int',
-    delay: 'float8',
-    sent: 'boolean',
-    state: 'text',
-    usage: 'text',
-    if_overdue: 'boolean',
-  },
+  input: { ...STEP_INPUT, delay: 'float8', sent: 'boolean', if_overdue: 'boolean' },
   guard: `${LEASE_HELD} AND (i.if_overdue IS NOT TRUE OR c.due_at <= ${NOW})`,
   set: `status = 'queued', due_at = ${after('i.delay')}, dispatched_at = NULL, sent = c.sent OR i.sent,
-    state = coalesce(i.state, c.state), usage = coalesce(i.usage, c.usage)`,
+    state = coalesce(i.state, c.state), ${RECORD_STEP}`,
 });
 
-export interface BeginWait extends Move {
-  lease: number;
-  state: string | null;
-  usage: string | null;
+export interface BeginWait extends StepRecord {
   answerer: Answerer | null;
   awaits: string[];
   has_children: boolean;
@@ -88,9 +87,7 @@ const DEADLINE = `CASE WHEN i.result_timeout IS NOT NULL
 export const WAIT = defineTransition<BeginWait>({
   name: 'begin_waits',
   input: {
-    lease: 'int',
-    state: 'text',
-    usage: 'text',
+    ...STEP_INPUT,
     answerer: 'text',
     awaits: 'words',
     has_children: 'boolean',
@@ -100,7 +97,7 @@ export const WAIT = defineTransition<BeginWait>({
   },
   guard: LEASE_HELD,
   set: `status = 'awaiting_result', dispatched_at = NULL, tries = 0, sent = c.sent OR i.sent, state = i.state,
-    usage = coalesce(i.usage, c.usage), answerer = i.answerer, awaits = i.awaits,
+    ${RECORD_STEP}, answerer = i.answerer, awaits = i.awaits,
     has_children = c.has_children OR i.has_children, result_deadline = ${DEADLINE},
     due_at = least(${after('i.wake_in')}, ${DEADLINE})`,
 });
