@@ -36,5 +36,10 @@ CREATE INDEX calls_approvals ON calls (tenant_id, id) WHERE approval_status IS N
 CREATE INDEX calls_approvals_by_status ON calls (tenant_id, approval_status, id) WHERE approval_status IS NOT NULL;
 CREATE INDEX calls_inbox ON calls (tenant_id, approval_expires_at, id) WHERE approval_status = 'pending';
 
+-- On a table that was analysed while nearly empty, every index that holds the id costs the same, and the planner
+-- takes the newest. It keeps that plan as the table grows, so the newest must be the one that starts with the id.
+ALTER TABLE calls DROP CONSTRAINT calls_pkey, ADD CONSTRAINT calls_pkey PRIMARY KEY (id);
+ALTER TABLE batches DROP CONSTRAINT batches_pkey, ADD CONSTRAINT batches_pkey PRIMARY KEY (id);
+
 -- Dead rows pile up at the rate of calls, not in proportion to the table.
 ALTER TABLE calls SET (autovacuum_vacuum_scale_factor = 0.01, autovacuum_vacuum_threshold = 50000);

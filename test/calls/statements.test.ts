@@ -1,0 +1,185 @@
+// Which requests share a statement is a matter of timing, so these tests put the statements together themselves.
+import { pino } from 'pino';
+import { describe, expect, test } from 'vitest';
+import { insertCalls, type NewCall, type Ticket } from '../../src/calls/transitions/admit.js';
+import * as approval from '../../src/calls/transitions/approval.js';
+import * as claims from '../../src/calls/transitions/claims.js';
+import * as endings from '../../src/calls/transitions/endings.js';
+import * as running from '../../src/calls/transitions/running.js';
+import { runTransition, Transitions } from '../../src/calls/transitions/transition.js';
+import { Database } from '../../src/db/database.js';
+import { newId } from '../../src/db/ids.js';
+import { migrate } from '../../src/db/migrate.js';
+import { createDatabase, eventually, onCleanup, sql } from '../support/index.js';
+
+const url = await createDatabase();
+await migrate(url);
+const db = new Database(url, pino({ enabled: false }));
+onCleanup(() => db.close());
+
+async function newTenant(): Promise<string> {
+  const id = newId('ten');
+  await sql(url, 'INSERT INTO tenants (id, name, config_version) VALUES ($1, $1, 2)', [id]);
+  return id;
+}
+
+/** A ticket for a call of each tool, with a slot held for it. */
+function ticket(tenant_id: string, tools: string[], fields: Partial<Ticket> = {}): Ticket {
+  const common = { tenant_id, subject: 'agent', config_version: fields.config_version ?? 2 };
+  const calls = tools.map(
+    (tool): NewCall => ({
+      ...common,
+      ...{ id: newId('call'), tool, tool_version: 1, arguments: '{}', arguments_hash: 'hash', salt: 'salt' },
+      ...{ status: 'queued', due_in: 0, window: { tenant: 3, tool: 2 }, eager_lease: 60, detail: {} },
+      ...{ by_model: false, depth: 0, cached: false, repeatable: false, sent: false },
+      batch_id: fields.batch?.id,
+    }),
+  );
+  return { ...common, id: fields.batch?.id ?? calls[0].id, calls, size: 0, ...fields };
+}
+
+const batch = () => ({
+  batch: {
+    id: newId('batch'),
+    user_id: null,
+    session_id: null,
+    format: 'anthropic',
+    requests: '[]',
+    metadata: null,
+  },
+});
+
+const admit = async (...tickets: Ticket[]) =>
+  (await insertCalls(db, tickets)).map((calls) => calls?.map(({ status }) => status));
+
+async function runningCalls(count: number) {
+  const tenant_id = await newTenant();
+  const all = ticket(tenant_id, Array(count).fill('act'));
+  for (const call of all.calls) call.window = { tenant: count, tool: count };
+  await admit(all);
+  return all.calls.map(({ id }) => ({ id, tenant_id, actor: 'system', lease: 1, lease_seconds: 60 }));
+}
+
+const eventsOf = async (id: string) =>
+  (await sql(url, 'SELECT type FROM unsealed_events WHERE resource_id = $1 ORDER BY id', [id])).map(
+    ({ type }) => type,
+  );
+
+describe("a transition's plan walks its input, and finds each call by its id", () => {
+  const transitions = [approval, claims, endings, running]
+    .flatMap((module) => Object.values(module))
+    .filter((value) => value.statement);
+
+  async function ways(): Promise<string[]> {
+    const found: string[] = [];
+    for (const { statement, rows } of transitions) {
+      const nulls = rows.values([]).map(() => 'NULL');
+      const run = (runner, text: string) => runner.run({ text });
+      const explained = await db.atomically(async (runner) => {
+        await run(runner, `PREPARE explained AS ${statement.text}`);
+        const [row] = await run(runner, `EXPLAIN (FORMAT JSON) EXECUTE explained(${nulls})`);
+        await run(runner, 'DEALLOCATE explained');
+        return row['QUERY PLAN'][0].Plan;
+      });
+      const outer = (node) => node.Plans.find((child) => child['Parent Relationship'] === 'Outer');
+      const join = outer(explained.Plans.find((node) => node['Subplan Name'] === 'CTE moved'));
+      const inner = join.Plans.find((child) => child['Parent Relationship'] === 'Inner');
+      found.push(`${join['Node Type']} of ${outer(join)['Node Type']} and ${inner['Index Name']}`);
+    }
+    return [...new Set(found)];
+  }
+
+  test.each([
+    ['a new table', 0, false],
+    ['an empty table that was analysed', 0, true],
+    ['one call', 1, true],
+    ['twenty calls', 19, true],
+  ])('with %s', async (_name, calls, analysed) => {
+    if (calls > 0) await runningCalls(calls);
+    if (analysed) await sql(url, 'VACUUM ANALYZE calls');
+    expect(await ways()).toEqual(['Nested Loop of Subquery Scan and calls_pkey']);
+  });
+});
+
+describe('a transition', () => {
+  test('locks its calls in the order of their ids, and judges each as its last holder left it', async () => {
+    const [first, second, third] = await runningCalls(3);
+    const done = (call) => ({ ...call, status: 'completed', result: JSON.stringify(call.id) });
+    const { finishing } = await db.atomically(async (runner) => {
+      await runTransition(runner, running.RENEW, [first]);
+      const finishing = runTransition(db, endings.FINISH, [third, second, first].map(done));
+      const waiters = `SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'`;
+      await eventually(async () => expect(await sql(url, waiters)).toHaveLength(1));
+      await runTransition(runner, running.RETRY, [{ ...second, delay: 0, sent: false }]);
+      await runTransition(runner, running.RENEW, [third]);
+      return { finishing };
+    });
+
+    expect((await finishing).map((call) => call?.status)).toEqual(['completed', undefined, 'completed']);
+    const stored = await sql(url, 'SELECT result FROM calls WHERE tenant_id = $1 ORDER BY id', [
+      first.tenant_id,
+    ]);
+    expect(stored.map(({ result }) => JSON.parse(result))).toEqual([first.id, null, third.id]);
+    expect(await eventsOf(first.id)).toEqual(['call.queued', 'call.running', 'call.completed']);
+    expect(await eventsOf(second.id)).toEqual(['call.queued', 'call.running', 'call.queued']);
+  });
+
+  test.each([
+    ['text with NUL', { progress: '\0' }],
+    ['a number too large for its column', { lease: 2 ** 31 }],
+    ['a time that is no number', { lease_seconds: Number.NaN }],
+  ])('fails only the input that has %s', async (_name, fault) => {
+    const [before, bad, after] = await runningCalls(3);
+    const transitions = new Transitions(db);
+    const outcomes = await Promise.allSettled(
+      [before, { ...bad, ...fault }, after].map((input) => transitions.apply(running.RENEW, input)),
+    );
+    expect(outcomes).toMatchObject([
+      { value: { id: before.id } },
+      { status: 'rejected' },
+      { value: { id: after.id } },
+    ]);
+  });
+
+  test("leaves another tenant's call alone", async () => {
+    const [call] = await runningCalls(1);
+    const foreign = { ...call, tenant_id: await newTenant() };
+    expect(await runTransition(db, running.RENEW, [foreign])).toEqual([undefined]);
+  });
+});
+
+describe('one admitting statement', () => {
+  test("keeps each tenant and each of its tools within their own windows, and a tool's calls in order", async () => {
+    const [one, other] = [await newTenant(), await newTenant()];
+    await admit(ticket(one, ['a']));
+    expect(await admit(ticket(one, ['a']), ticket(other, ['a', 'a', 'a']), ticket(one, ['b', 'c']))).toEqual([
+      ['running'],
+      ['running', 'running', 'queued'],
+      ['running', 'queued'],
+    ]);
+    await sql(url, `DELETE FROM calls WHERE tenant_id = $1 AND status = 'running'`, [other]);
+    expect(await admit(ticket(other, ['a', 'b']))).toEqual([['queued', 'running']]);
+  });
+
+  test('refuses stale tickets and taken keys, stores nothing of them, and admits the rest', async () => {
+    const [one, other] = [await newTenant(), await newTenant()];
+    const keyed = (key: string) => ({ idempotency: { key, fingerprint: 'request' } });
+    const tickets = [
+      ticket(one, ['a'], { config_version: 1 }),
+      ticket(one, ['a'], { config_version: 1, ...keyed('stale'), ...batch() }),
+      ticket(one, [], { config_version: 1, ...batch() }),
+      ticket(one, [], batch()),
+      ticket(one, ['a'], keyed('stale')),
+      ticket(other, ['a'], keyed('stale')),
+    ];
+    expect(await admit(...tickets)).toEqual([undefined, undefined, undefined, [], ['running'], ['running']]);
+    const twins = await admit(ticket(one, ['b'], keyed('twin')), ticket(one, ['b'], keyed('twin')));
+    expect(twins.filter(Boolean)).toHaveLength(1);
+    expect(await admit(ticket(one, ['a', 'b'], { ...keyed('twin'), ...batch() }))).toEqual([undefined]);
+
+    const count = async (table: string) =>
+      (await sql(url, `SELECT FROM ${table} WHERE tenant_id = $1`, [one])).length;
+    const tables = ['calls', 'batches', 'idempotency_keys', 'unsealed_events'];
+    expect(await Promise.all(tables.map(count))).toEqual([2, 1, 2, 4]);
+  });
+});
