@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { removeOrphanedChains } from '../../src/audit/erasure.js';
 import { EventLog } from '../../src/audit/event-log.js';
 import { verifyChain } from '../../src/audit/export.js';
+import { recordEvents } from '../../src/audit/record.js';
 import { Database } from '../../src/db/database.js';
 import { migrate } from '../../src/db/migrate.js';
 import { Vault } from '../../src/db/vault.js';
@@ -41,4 +42,25 @@ test("racing sealers store each of a backlog's events once and in order, and a d
     'SELECT tenant_id FROM events UNION SELECT tenant_id FROM chain_heads ORDER BY 1',
   );
   expect(left).toEqual([{ tenant_id: 't0' }, { tenant_id: 't1' }]);
+});
+
+test('the sealer and the verifier agree on every character, whether or not the data is in canonical form', async () => {
+  const characters = [...Array(160).keys(), 0x2028, 0xfeff, 0x1f600].map((code) =>
+    String.fromCodePoint(code),
+  );
+  await db.prisma.tenant.create({ data: { id: 'odd', name: 'odd' } });
+  const events = characters.slice(1).flatMap((text) => [
+    { type: `tool.${text}`, id: text },
+    { type: 'tool.created', id: 'tool', data: { z: text + characters[0], a: ['\ud800', 0.1] } },
+  ]);
+  const actor = characters.slice(1).join('');
+  await db.prisma.$transaction((tx) => recordEvents(tx, 'odd', actor, events));
+
+  const verification = await verifyChain(
+    new EventLog(db, vault),
+    'odd',
+    undefined,
+    new AbortController().signal,
+  );
+  expect(verification).toMatchObject({ ok: true, events: events.length, unsealed: 0 });
 });

@@ -14,6 +14,8 @@ import {
   type TestTenant,
 } from '../support/index.js';
 
+const JSON_TYPE = { 'content-type': 'application/json' };
+
 const cutShort: Handler = ({ response }) => {
   response.writeHead(200, { 'content-length': 100 }).write('{"ok":', () => response.destroy());
 };
@@ -136,6 +138,21 @@ describe.each(ENGINE_MODES)('on the $queue queue, with eager start $eager', (mod
       expect(await t.agent.call('act', {}, { until: '' })).toMatchObject({ status: ifSent('failed') });
       expect(target.requests).toHaveLength(1);
     });
+  });
+
+  // A process keeps a call's row from admitting to finishing, and reads back only what it expects to have changed.
+  test.concurrent.each([
+    ['completed', respond(200, '{"id":9007199254740993,"text":"\\u0000\\ud800"}', JSON_TYPE)],
+    ['failed', respond(400)],
+    ['outcome_unknown', respond(502)],
+  ])('a caller who waits is given the %s call just as it is stored', async (status, handler) => {
+    const { t } = await httpTool(handler, { cost_usd: 0.25 });
+    const odd = { text: '\0\ud800' };
+    const { body, text } = await t.agent
+      .post('/v1/calls?wait=30', { tool: 'act', arguments: odd, context: odd, reason: odd.text })
+      .expect(201);
+    expect(body.status).toBe(status);
+    expect(text).toBe((await t.agent.get(`/v1/calls/${body.id}`).expect(200)).text);
   });
 
   describe.concurrent('leases', () => {

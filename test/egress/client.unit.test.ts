@@ -115,9 +115,21 @@ describe('replies', () => {
     );
     const body = Buffer.alloc(1000, 'a');
     expect(await send(`${target.url}/1000`)).toMatchObject({ body, truncated: false });
+    expect(await send(`${target.url}/1001`)).toMatchObject({ body, truncated: true });
     expect(await send(`${target.url}/300000`)).toMatchObject({ body, truncated: true });
     expect((await send(`${target.url}/300000`, { maxBytes: 300_000 })).body).toHaveLength(300_000);
     expect((await send(`${target.url}/5`, { method: 'HEAD' })).body).toHaveLength(0);
+  });
+
+  test('a sender that never stops is cut off, also in the body of a redirect', async () => {
+    const flood = (status: number) => (request) => {
+      const write = () => request.response.write(Buffer.alloc(256 * 1024));
+      request.response.writeHead(status, { location: '/flood' }).on('drain', write);
+      write();
+    };
+    const target = (await startTarget(flood(302))).on('/flood', flood(200));
+    expect(await send(target.url)).toMatchObject({ status: 200, body: Buffer.alloc(1000), truncated: true });
+    await Promise.all(target.requests.map(({ closed }) => closed));
   });
 
   test('early hints are passed over, and repeated headers joined', async () => {
