@@ -26,7 +26,6 @@ export async function run(stage: Stage): Promise<void> {
 
   const pool = new Pool(tenant.url);
   const headers = { authorization: `Bearer ${tenant.agent.key}` };
-  let answered = 0;
   const polls = Promise.all(
     calls.map(async ({ id }) => {
       const { body } = await pool.request({
@@ -36,7 +35,6 @@ export async function run(stage: Stage): Promise<void> {
       });
       if (((await body.json()) as { status: string }).status !== 'pending_approval')
         throw new Error('A long poll failed.');
-      answered++;
     }),
   );
   const [peak] = await peakMemoryDuring(cluster, sleep((WAIT_SECONDS - 2) * 1000));
@@ -44,8 +42,11 @@ export async function run(stage: Stage): Promise<void> {
     `SELECT count(*)::int AS open, count(*) FILTER (WHERE state <> 'idle')::int AS busy FROM pg_stat_activity
      WHERE datname = current_database() AND pid <> pg_backend_pid() AND backend_type = 'client backend'`,
   );
-  const stillOpen = WAITS - answered;
+  // A request that has not been answered may not have reached the server yet, so the server does the counting.
+  const metrics = await cluster.operator.get('/metrics').expect(200);
+  const stillOpen = Number(/^toolbooth_open_waits (\d+)/m.exec(metrics.text)?.[1]);
   await polls.finally(() => pool.destroy());
+  if (stillOpen !== WAITS) throw new Error(`The server had only ${stillOpen} long polls open at once.`);
 
   printTable(
     ['Long polls', 'value'],
