@@ -27,7 +27,7 @@ const FIND_UNCLAIMED = {
     SELECT ${columnsOf('calls')} FROM calls
     WHERE tenant_id = $1 AND coalesce(runner, subject) = $2
       AND status = 'awaiting_result' AND claim_token IS NULL AND answerer IN ('caller', 'runner')
-      AND answerer = $3 AND due_at > statement_timestamp()
+      AND (answerer = $3) IS TRUE AND due_at > statement_timestamp()
       AND ($4::text[] IS NULL OR tool = ANY($4)) AND tool <> ALL($5::text[])
       AND ($6::text[] IS NULL OR user_id = ANY($6)) AND ($7::text IS NULL OR session_id = $7)
       AND ($9::text IS NULL OR id = $9)

@@ -295,6 +295,9 @@ CREATE INDEX "calls_tenant_id_status_id_idx" ON "calls"("tenant_id", "status", "
 CREATE INDEX "calls_tenant_id_tool_id_idx" ON "calls"("tenant_id", "tool", "id");
 
 -- CreateIndex
+CREATE INDEX "calls_tenant_id_subject_id_idx" ON "calls"("tenant_id", "subject", "id");
+
+-- CreateIndex
 CREATE UNIQUE INDEX "calls_tenant_id_id_key" ON "calls"("tenant_id", "id");
 
 -- CreateIndex

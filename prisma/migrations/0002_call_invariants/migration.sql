@@ -15,6 +15,10 @@ ALTER TABLE calls
   ADD CONSTRAINT calls_sent_only_if_approved CHECK (
     approval_status IS NULL OR approval_status = 'approved' OR (attempts = 0 AND NOT sent));
 
+-- For listing. They come first, so that a claim's own index is newer and wins a tie (see below).
+CREATE INDEX calls_of_runner ON calls (tenant_id, runner, id) WHERE runner IS NOT NULL;
+CREATE INDEX calls_of_answerer ON calls (tenant_id, answerer, id) WHERE answerer IS NOT NULL;
+
 -- The engine's indexes hold only the calls that need something done, so they stay small however long the history.
 CREATE INDEX calls_due ON calls (status, due_at) WHERE due_at IS NOT NULL;
 CREATE INDEX calls_backlog ON calls (tenant_id, tool, due_at) WHERE status = 'queued' AND dispatched_at IS NULL;
