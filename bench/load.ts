@@ -25,6 +25,7 @@ export interface Pace {
 
 const MAX_REQUESTS = 5_000_000;
 const WARM_UP_PER_CLIENT = 300;
+const LONGEST_WARM_UP_MS = 90_000;
 /** Of a measurement's length. In it, connections open and the previous subject finishes its background work. */
 const LEAD_IN = 0.25;
 let requests = 0;
@@ -64,9 +65,10 @@ export async function load(subject: Subject, clients: number, seconds: number, l
   return { perSecond, p50: percentile(latencies, 0.5), p99: percentile(latencies, 0.99) };
 }
 
-/** A server's code takes many thousands of requests to be compiled. A slow one gets six measurements' time. */
+/** A server's code takes many thousands of requests to be compiled, so each gets as many, however slow it is. */
 export async function warmUp(subject: Subject, clients: number, seconds: number): Promise<void> {
-  for (let round = 0, sent = 0; round < 6 && sent < WARM_UP_PER_CLIENT * clients; round++) {
+  const giveUpAt = performance.now() + LONGEST_WARM_UP_MS;
+  for (let sent = 0; sent < WARM_UP_PER_CLIENT * clients && performance.now() < giveUpAt; ) {
     sent += (await load(subject, clients, seconds)).perSecond * seconds;
   }
 }

@@ -94,8 +94,8 @@ export function calling(name: string, tenant: TestTenant, tool = 'echo'): Subjec
   };
 }
 
-export function reading(name: string, tenant: TestTenant, path: string): Subject {
-  return { name, url: tenant.url, path, key: tenant.admin.key, isRight: (page) => page.data.length > 0 };
+export function reading(name: string, tenant: TestTenant, path: string, key = tenant.admin.key): Subject {
+  return { name, url: tenant.url, path, key, isRight: (page) => page.data.length > 0 };
 }
 
 /** The resident memory of a cluster's first process. */

@@ -5,14 +5,19 @@ import { calling, echoArguments, echoTenant, reading, type Stage, startToolbooth
 
 export const about = '1,000,000 stored calls and 100,000 held, with their events, beside a small database';
 
+/** Each list, and who reads it. The last three match only a few calls. */
 const LISTS = [
-  '/v1/calls',
-  '/v1/calls?status=pending_approval',
-  '/v1/calls?tool=slow',
-  '/v1/approvals?status=pending',
-  '/v1/approvals?order=expiring',
-  '/v1/events',
-];
+  ['/v1/calls', 'admin'],
+  ['/v1/calls', 'agent'],
+  ['/v1/calls?status=pending_approval', 'admin'],
+  ['/v1/calls?tool=slow', 'admin'],
+  ['/v1/approvals?status=pending', 'admin'],
+  ['/v1/approvals?order=expiring', 'admin'],
+  ['/v1/events', 'admin'],
+  ['/v1/calls', 'quiet agent'],
+  ['/v1/calls', 'runner'],
+  ['/v1/calls?answerer=runner', 'admin'],
+] as const;
 
 async function withHistory(stage: Stage, stored: number, held: number) {
   const cluster = await startToolbooth(stage);
@@ -20,6 +25,9 @@ async function withHistory(stage: Stage, stored: number, held: number) {
   await tenant.admin
     .put('/v1/tools/slow', { ...(await tenant.admin.read('/v1/tools/slow')), require_approval: true })
     .expect(200);
+  await tenant.tool('local', { runner: 'runner' });
+  const quiet = await tenant.key({ role: 'agent', subject: 'quiet' });
+  await copyCall(cluster, (await quiet.call('local', echoArguments(1))).id, '0', 10);
   for (const [tool, series, copies] of [
     ['echo', 'a', stored],
     ['slow', 'b', held],
@@ -30,23 +38,25 @@ async function withHistory(stage: Stage, stored: number, held: number) {
   }
   await cluster.sql('VACUUM ANALYZE');
   await cluster.sql('CHECKPOINT');
-  return tenant;
+  const { admin, agent, runner } = tenant;
+  return { tenant, readers: { admin, agent, runner, 'quiet agent': quiet } };
 }
 
 export async function run(stage: Stage): Promise<void> {
   const [small, large] = [await withHistory(stage, 1000, 100), await withHistory(stage, 1_000_000, 100_000)];
 
-  const lists = LISTS.flatMap((path) => [
-    reading(`${path}, small`, small, path),
-    reading(`${path}, large`, large, path),
-  ]);
-  const listed = await compare(lists, 1, briefly(briefly(stage.pace)));
+  const lists = LISTS.flatMap(([path, reader]) =>
+    Object.entries({ small, large }).map(([size, { tenant, readers }]) =>
+      reading(`${path} as ${reader}, ${size}`, tenant, path, readers[reader].key),
+    ),
+  );
+  const listed = await compare(lists, 1, briefly(stage.pace));
   printFigures('1 client', lists, listed);
-  const subjects = [calling('Calls, small', small), calling('Calls, large', large)];
+  const subjects = [calling('Calls, small', small.tenant), calling('Calls, large', large.tenant)];
   const called = await compare(subjects, 64, stage.pace);
   printFigures('64 clients', subjects, called);
 
   atLeast('throughput, large / small', called[1].perSecond / called[0].perSecond, 0.8);
-  for (const [index, path] of LISTS.entries())
-    atMost(`${path}, large / small`, listed[2 * index + 1].p50 / listed[2 * index].p50, 1.2);
+  for (const [index, [path, reader]] of LISTS.entries())
+    atMost(`${path} as ${reader}, large / small`, listed[2 * index + 1].p50 / listed[2 * index].p50, 1.2);
 }

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Pool } from 'undici';
 import { copyCall } from '../history.js';
+import { percentile } from '../load.js';
 import { atMost, printTable } from '../report.js';
 import {
   echoArguments,
@@ -15,6 +16,10 @@ export const about = '5,000 open long polls';
 
 const WAITS = 5000;
 const WAIT_SECONDS = 12;
+
+const CONNECTIONS = `
+  SELECT count(*)::int AS open, count(*) FILTER (WHERE state <> 'idle')::int AS busy FROM pg_stat_activity
+  WHERE datname = current_database() AND application_name = 'toolbooth'`;
 
 export async function run(stage: Stage): Promise<void> {
   const cluster = await startToolbooth(stage);
@@ -37,10 +42,13 @@ export async function run(stage: Stage): Promise<void> {
         throw new Error('A long poll failed.');
     }),
   );
-  const [peak] = await peakMemoryDuring(cluster, sleep((WAIT_SECONDS - 2) * 1000));
-  const [{ open, busy }] = await cluster.sql(
-    `SELECT count(*)::int AS open, count(*) FILTER (WHERE state <> 'idle')::int AS busy FROM pg_stat_activity
-     WHERE datname = current_database() AND pid <> pg_backend_pid() AND backend_type = 'client backend'`,
+  const [peak] = await peakMemoryDuring(cluster, sleep((WAIT_SECONDS - 4) * 1000));
+  // The duties and the shared poll each borrow a connection for a moment, so one sample could catch them.
+  const samples: { open: number; busy: number }[] = [];
+  while (samples.length < 21) samples.push((await sleep(50, cluster.sql(CONNECTIONS)))[0]);
+  const busy = percentile(
+    samples.map((sample) => sample.busy),
+    0.5,
   );
   // A request that has not been answered may not have reached the server yet, so the server does the counting.
   const metrics = await cluster.operator.get('/metrics').expect(200);
@@ -52,10 +60,11 @@ export async function run(stage: Stage): Promise<void> {
     ['Long polls', 'value'],
     [
       ['Open at once', String(stillOpen)],
-      ['Database connections, all pools', String(open)],
-      ['Of those, in use', String(busy)],
+      ['Connections in its pools', String(Math.max(...samples.map(({ open }) => open)))],
+
       ['Memory before, MiB', before],
     ],
   );
   atMost("the server's peak memory, MiB", peak, 400);
+  atMost('connections in use, median of 21 samples', busy, 0);
 }
