@@ -1,4 +1,4 @@
-// The statement that makes calls. It is the only one that inserts them.
+// The statement that makes calls. Nothing else inserts them.
 import type { Rows, StatementRunner } from '../../db/database.js';
 import { type Columns, InputRows } from '../../db/input-rows.js';
 import { CALL_COLUMNS, type CallRow } from '../call-row.js';
@@ -117,10 +117,8 @@ const DERIVED = `status, approval_status, approval_expires_at, attempts, tries, 
 const NOW = after('0');
 const IS_CURRENT = 'config_version = (SELECT config_version FROM tenants WHERE id = given.tenant_id)';
 
-const ADMIT = {
-  name: 'admit_calls',
-  text: `
-    WITH tickets AS (
+const WRITE_TICKETS = `
+    tickets AS (
       SELECT id, tenant_id, subject, idempotency::json, batch::json FROM (${TICKETS.sql}) given WHERE ${IS_CURRENT}
     ), keyed AS (
       INSERT INTO idempotency_keys (tenant_id, subject, key, fingerprint, resource_id, check_at)
@@ -134,7 +132,10 @@ const ADMIT = {
       SELECT id, tenant_id, subject, batch->>'user_id', batch->>'session_id', batch->>'format',
         batch->>'requests', batch->>'metadata', ${NOW}
       FROM accepted WHERE batch IS NOT NULL
-    ), lanes AS MATERIALIZED (
+    )`;
+
+const writeCalls = (isAccepted: string): string => `
+    lanes AS MATERIALIZED (
       SELECT given.*, load.*,
         ${hasBacklog('tenant_id = given.tenant_id AND tool = given.tool AND due_at <= statement_timestamp()')} AS behind
       FROM (${LANES.sql}) given, LATERAL (
@@ -148,7 +149,7 @@ const ADMIT = {
       FROM (SELECT ${CALLS.columns}, ${PLACES.columns}) given JOIN lanes USING (lane), LATERAL (
         SELECT (NOT behind AND of_tenant + in_tenant <= tenant_window AND of_tool + in_tool <= tool_window) IS TRUE
       ) window_has_room (enters)
-      WHERE ticket IS NULL OR ticket IN (SELECT id FROM accepted)
+      WHERE ${isAccepted}
     ), inserted AS (
       INSERT INTO calls (${COLUMNS}, awaits, ${DERIVED})
       SELECT ${COLUMNS}, '{}',
@@ -173,9 +174,17 @@ const ADMIT = {
           WHEN held THEN '{call.pending_approval,approval.requested}' ELSE ARRAY['call.' || status] END) AS type
         FROM placed
       ) announced`)}
-    )
+    )`;
+
+const ADMIT_WITH_TICKETS = {
+  name: 'admit_calls_with_tickets',
+  text: `
+    WITH ${WRITE_TICKETS}, ${writeCalls('ticket IS NULL OR ticket IN (SELECT id FROM accepted)')}
     SELECT * FROM inserted FULL JOIN (SELECT id FROM accepted WHERE batch IS NOT NULL) batch USING (id)`,
 };
+
+/** Postgres sets up every part of a statement, so leaving out those that have no rows saves a fifth of its time. */
+const ADMIT = { name: 'admit_calls', text: `WITH ${writeCalls('true')} SELECT * FROM inserted` };
 
 /** Parsed from text, because V8 copies such an object quickly, and one built key by key slowly. */
 const BLANK_CALL: CallRow = JSON.parse(
@@ -197,12 +206,10 @@ export async function insertCalls(
   tickets: Ticket[],
 ): Promise<(AdmittedCall[] | undefined)[]> {
   const { calls, places, lanes, tracked } = lineUp(tickets);
-  const rows = await runner.run<{ id: string }>(ADMIT, [
-    ...CALLS.values(calls),
-    ...PLACES.values(places),
-    ...LANES.values(lanes),
-    ...TICKETS.values(tracked),
-  ]);
+  const values = [...CALLS.values(calls), ...PLACES.values(places), ...LANES.values(lanes)];
+  const rows = await (tracked.length === 0
+    ? runner.run<{ id: string }>(ADMIT, values)
+    : runner.run<{ id: string }>(ADMIT_WITH_TICKETS, [...values, ...TICKETS.values(tracked)]));
   const stored = new Map(rows.map((row) => [row.id, row]));
   return tickets.map(({ id, calls }) =>
     stored.has(calls[0]?.id ?? id) ? calls.map((call) => rowOf(call, stored.get(call.id))) : undefined,
