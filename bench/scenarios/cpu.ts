@@ -1,12 +1,17 @@
 // Reads the kernel's accounting of each process, so it runs on Linux only.
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
-import { load, percentile, type Subject, warmUp } from '../load.js';
+import { briefly, load, percentile, type Subject, warmUp } from '../load.js';
 import { forwarding } from '../peers/start.js';
 import { printTable } from '../report.js';
 import { calling, echoTenant, type Stage, startScript, startToolbooth } from '../stage.js';
 
-export const about = 'Where the time of a call goes, at 64 clients';
+export const about = 'Where the time of a call goes';
+
+interface Server {
+  subject: Subject;
+  pid: number;
+}
 
 const ticksPerSecond = (): number => Number(execFileSync('getconf', ['CLK_TCK']));
 
@@ -20,10 +25,14 @@ export async function run(stage: Stage): Promise<void> {
   }
 
   for (const { subject } of servers) await warmUp(subject, 64, stage.pace.seconds);
+  await printProfile(stage, servers, 64);
+  await printProfile({ ...stage, pace: briefly(stage.pace) }, servers, 1);
+}
+
+async function printProfile(stage: Stage, servers: Server[], clients: number): Promise<void> {
   const runs = servers.map((): number[][] => []);
   for (let round = 0; round < stage.pace.rounds; round++) {
-    for (const [index, { subject, pid }] of servers.entries())
-      runs[index].push(await measure(stage, subject, pid));
+    for (const [index, server] of servers.entries()) runs[index].push(await measure(stage, server, clients));
   }
   const medians = (rows: number[][]) =>
     rows[0].map((_, column) =>
@@ -33,22 +42,22 @@ export async function run(stage: Stage): Promise<void> {
       ),
     );
   printTable(
-    ['µs for each call', 'per second', 'server', 'Postgres', 'load', 'target', 'idle'],
+    [`µs for each call, ${clients} at once`, 'per second', 'server', 'Postgres', 'load', 'target', 'idle'],
     servers.map(({ subject }, index) => [subject.name, ...medians(runs[index])]),
   );
 }
 
-async function measure({ pace, pids }: Stage, subject: Subject, server: number): Promise<number[]> {
+async function measure({ pace, pids }: Stage, { subject, pid }: Server, clients: number): Promise<number[]> {
   const read = () => [
-    ticksOf(server),
+    ticksOf(pid),
     ticksWithChildren(pids.postgres),
     ticksOf(process.pid),
     ticksOf(pids.target),
     idleTicks(),
   ];
-  await load(subject, 64, pace.seconds / 4);
+  await load(subject, clients, pace.seconds / 4);
   const before = read();
-  const { perSecond } = await load(subject, 64, pace.seconds);
+  const { perSecond } = await load(subject, clients, pace.seconds);
   const ticks = read().map((now, index) => now - before[index]);
   const microsecondsPerTick = 1e6 / ticksPerSecond();
   return [perSecond, ...ticks.map((spent) => (spent * microsecondsPerTick) / (perSecond * pace.seconds))];
