@@ -27,7 +27,7 @@ const MAX_REQUESTS = 5_000_000;
 const WARM_UP_PER_CLIENT = 300;
 const LONGEST_WARM_UP_MS = 90_000;
 /** Of a measurement's length. In it, connections open and the previous subject finishes its background work. */
-const LEAD_IN = 0.25;
+export const LEAD_IN = 0.25;
 let requests = 0;
 
 /** What is answered in the first `leadIn` seconds is checked, but not counted. */
@@ -80,21 +80,27 @@ export async function compare(
   { seconds, rounds }: Pace,
 ): Promise<Figures[]> {
   for (const subject of subjects) await warmUp(subject, clients, seconds);
-  const runs = subjects.map((): Figures[] => []);
+  return mediansInTurn(subjects, rounds, (subject) => load(subject, clients, seconds, seconds * LEAD_IN));
+}
+
+/** Measures each item in turn for several rounds, and gives the median of each of its figures. */
+export async function mediansInTurn<Item, Measured extends object>(
+  items: Item[],
+  rounds: number,
+  measure: (item: Item) => Promise<Measured>,
+): Promise<Measured[]> {
+  const runs = items.map((): Measured[] => []);
   for (let round = 0; round < rounds; round++) {
-    for (const [index, subject] of subjects.entries())
-      runs[index].push(await load(subject, clients, seconds, seconds * LEAD_IN));
+    for (const [index, item] of items.entries()) runs[index].push(await measure(item));
   }
-  const median = (figures: Figures[], field: keyof Figures) =>
-    percentile(
-      figures.map((one) => one[field]),
-      0.5,
-    );
-  return runs.map((figures) => ({
-    perSecond: median(figures, 'perSecond'),
-    p50: median(figures, 'p50'),
-    p99: median(figures, 'p99'),
-  }));
+  return runs.map((measured) => {
+    const median = (field: string) =>
+      percentile(
+        measured.map((one) => one[field]),
+        0.5,
+      );
+    return Object.fromEntries(Object.keys(measured[0]).map((field) => [field, median(field)])) as Measured;
+  });
 }
 
 /** One client's latency settles sooner than 64 clients' throughput. */

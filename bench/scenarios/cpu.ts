@@ -1,7 +1,7 @@
 // Reads the kernel's accounting of each process, so it runs on Linux only.
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
-import { briefly, load, percentile, type Subject, warmUp } from '../load.js';
+import { briefly, LEAD_IN, load, mediansInTurn, type Subject, warmUp } from '../load.js';
 import { forwarding } from '../peers/start.js';
 import { printTable } from '../report.js';
 import { calling, echoTenant, type Stage, startScript, startToolbooth } from '../stage.js';
@@ -30,20 +30,12 @@ export async function run(stage: Stage): Promise<void> {
 }
 
 async function printProfile(stage: Stage, servers: Server[], clients: number): Promise<void> {
-  const runs = servers.map((): number[][] => []);
-  for (let round = 0; round < stage.pace.rounds; round++) {
-    for (const [index, server] of servers.entries()) runs[index].push(await measure(stage, server, clients));
-  }
-  const medians = (rows: number[][]) =>
-    rows[0].map((_, column) =>
-      percentile(
-        rows.map((row) => row[column]),
-        0.5,
-      ),
-    );
+  const medians = await mediansInTurn(servers, stage.pace.rounds, (server) =>
+    measure(stage, server, clients),
+  );
   printTable(
     [`µs for each call, ${clients} at once`, 'per second', 'server', 'Postgres', 'load', 'target', 'idle'],
-    servers.map(({ subject }, index) => [subject.name, ...medians(runs[index])]),
+    servers.map(({ subject }, index) => [subject.name, ...Object.values(medians[index])]),
   );
 }
 
@@ -55,7 +47,7 @@ async function measure({ pace, pids }: Stage, { subject, pid }: Server, clients:
     ticksOf(pids.target),
     idleTicks(),
   ];
-  await load(subject, clients, pace.seconds / 4);
+  await load(subject, clients, pace.seconds * LEAD_IN);
   const before = read();
   const { perSecond } = await load(subject, clients, pace.seconds);
   const ticks = read().map((now, index) => now - before[index]);
