@@ -1,12 +1,11 @@
 import { invalidField, Problem } from '../../contract/problem.js';
-import { isDense, parseStoredDense, writtenAhead } from '../../json/dense.js';
+import { parseStoredDense, writtenAhead } from '../../json/dense.js';
 import {
   canonicalJson,
   fromColumn,
   getOwn,
   isWrittenAhead,
   type JsonObject,
-  parseStored,
   pointerTo,
 } from '../../json/index.js';
 import type { Layer } from '../../policy/verdict.js';
@@ -56,11 +55,7 @@ export async function standingOfCaller(
   if (caller.token?.sessionId && caller.token.userId === null && setting.user_id !== undefined) {
     throw new Problem('forbidden', 'This token is pinned to a session that has no user, and can name none.');
   }
-  const fixed =
-    session &&
-    (isDense(session.context)
-      ? await parseStoredDense<JsonObject>(session.context)
-      : parseStored<JsonObject>(session.context));
+  const fixed = session && (await parseStoredDense<JsonObject>(session.context));
   const added = (setting.context ?? {}) as JsonObject;
   const context = joinContext(fixed, added);
   const isDenseCopy = fixed && (isWrittenAhead(fixed) || isWrittenAhead(added));
