@@ -5,7 +5,7 @@ export interface StopSignal {
   removeEventListener(type: 'abort', listener: () => void): void;
 }
 
-/** A signal that its owner can abort. Each call has one, and an `AbortController` costs Node 20 as much as a request. */
+/** A signal that its owner can abort. Each call has one, and an `AbortController` is slow to make on Node 20. */
 export class Stopper implements StopSignal {
   aborted = false;
   private listeners: (() => void)[] = [];
