@@ -1,7 +1,10 @@
 // What keeps a browser signed in. Only a secret's hash is stored, and a key's sign-in is no better than the key.
+
 import { randomBytes } from 'node:crypto';
 import { Problem } from '../contract/problem.js';
 import type { Database, Transaction } from '../db/database.js';
+import { Prisma } from '../db/generated/client.js';
+import { deleteInParts } from '../db/in-parts.js';
 import { parseStored, stringifyJson } from '../json/index.js';
 import { sha256 } from '../runtime/digest.js';
 import { hasPassed, secondsFromNow } from '../runtime/time.js';
@@ -50,8 +53,8 @@ export async function endSignIn(client: Transaction, secret: string): Promise<bo
 
 /** For when the provider that vouched for them is changed or removed. */
 export async function signOutPeople(tx: Transaction, tenantId: string): Promise<void> {
-  await tx.signIn.deleteMany({ where: { tenant_id: tenantId, by_key: false } });
-  await tx.slackLink.deleteMany({ where: { tenant_id: tenantId, by_key: false } });
+  for (const table of ['sign_ins', 'slack_links'])
+    await deleteInParts(tx, table, Prisma.sql`tenant_id = ${tenantId} AND NOT by_key`);
 }
 
 export async function spendLink(db: Database, secret: string): Promise<SignIn> {

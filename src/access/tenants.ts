@@ -5,6 +5,7 @@ import { invalidField, notFound, Problem } from '../contract/problem.js';
 import type { Page, PageQuery } from '../contract/shapes.js';
 import type { Tenant, TenantInput, TenantLimits, TenantPatch, TenantWithKey } from '../contract/tenants.js';
 import type { Database, Rows, Transaction } from '../db/database.js';
+import { inParts } from '../db/in-parts.js';
 import { rowsFor, toPage } from '../db/page.js';
 import { parseAllowList } from '../egress/allow-list.js';
 import { newId } from '../runtime/ids.js';
@@ -75,10 +76,17 @@ export function updateTenant(db: Database, id: string, patch: TenantPatch): Prom
 export function replaceAdminKey(db: Database, id: string): Promise<ReplacedAdminKey> {
   return changeConfig(db, operatorOf(id), async (change) => {
     await readTenant(change.tx, id);
-    const lost = await change.tx.apiKey.findMany({
-      where: { tenant_id: id, ...FIRST_ADMIN, revoked_at: null },
-    });
-    for (const key of lost) await markRevoked(change, key.id);
+    const lost = inParts(
+      ({ after, take }) =>
+        change.tx.apiKey.findMany({
+          where: { tenant_id: id, ...FIRST_ADMIN, revoked_at: null, id: { gt: after } },
+          select: { id: true },
+          orderBy: { id: 'asc' },
+          take,
+        }),
+      (key) => key.id,
+    );
+    for await (const keys of lost) for (const key of keys) await markRevoked(change, key.id);
     const key = await insertKey(change, id, FIRST_ADMIN);
     return { ...key, admin_key: key.key };
   });

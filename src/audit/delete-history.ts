@@ -141,7 +141,7 @@ export async function* deleteHistory(
   const calls = yield* inParts(DELETE_CALLS, cutoff);
   if (calls > 0) {
     const isOrphan = Prisma.sql`tenant_id = ${tenantId} AND NOT EXISTS (SELECT FROM calls WHERE id = call_id)`;
-    await deleteInParts(db, 'slack_cards', isOrphan);
+    await deleteInParts(db.prisma, 'slack_cards', isOrphan);
   }
   const sessions = yield* deleteSessions(db, tenantId, cutoff);
   if (batches + calls + sessions > 0) {
@@ -163,7 +163,7 @@ async function* deleteSessions(db: Database, tenant_id: string, cutoff: Date): A
     const [part]: Found[] = await db.run<Found>(FIND_SESSIONS, [tenant_id, after, cutoff]);
     if (part?.ids.length) {
       const ofThese = Prisma.sql`tenant_id = ${tenant_id} AND session_id = ANY (${part.ids})`;
-      await deleteInParts(db, 'session_state', ofThese);
+      await deleteInParts(db.prisma, 'session_state', ofThese);
       deleted += (await db.prisma.session.deleteMany({ where: { tenant_id, id: { in: part.ids } } })).count;
     }
     after = part?.last ?? null;

@@ -29,11 +29,15 @@ export async function eraseUser(
   );
   const batches = await eraseBatches(db, { ...owned, finished_at: { not: null } });
   const sessions = await eraseSessions(db, owned);
-  await deleteInParts(db, 'session_state', Prisma.sql`tenant_id = ${tenantId} AND user_id = ${userId}`);
+  await deleteInParts(
+    db.prisma,
+    'session_state',
+    Prisma.sql`tenant_id = ${tenantId} AND user_id = ${userId}`,
+  );
   await eraseSharedMarks(db, tenantId, userId);
   // An exact grant holds a digest of the arguments.
   await deleteInParts(
-    db,
+    db.prisma,
     'grants',
     Prisma.sql`tenant_id = ${tenantId} AND fingerprint IS NOT NULL
       AND EXISTS (SELECT FROM calls WHERE calls.id = grants.call_id AND calls.user_id = ${userId})`,
@@ -83,7 +87,7 @@ export async function applyRetention(
 /** A whole chain can be removed only once its tenant is gone. It works in pieces, since a chain may be long. */
 export async function removeOrphanedChains(db: Database, signal?: AbortSignal): Promise<void> {
   const orphans = await db.prisma.$queryRaw<{ tenant_id: string }[]>`
-    SELECT tenant_id FROM chain_heads WHERE NOT EXISTS (SELECT FROM tenants WHERE id = tenant_id)`;
+    SELECT tenant_id FROM chain_heads WHERE NOT EXISTS (SELECT FROM tenants WHERE id = tenant_id) LIMIT 100`;
   for (const { tenant_id } of orphans) {
     for (let removed = 1; removed > 0; ) {
       if (signal?.aborted) return;
@@ -131,7 +135,7 @@ function eraseSessions(
       });
       await session.updateMany({ where: part, data: { context: '{}', metadata: null } });
       await deleteInParts(
-        db,
+        db.prisma,
         'session_state',
         Prisma.sql`tenant_id = ${tenant_id} AND session_id = ANY (${ids})`,
       );

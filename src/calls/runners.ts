@@ -37,19 +37,22 @@ export class RunnerPresence {
 
   /** Every runner that has tools or has been seen. */
   async list(catalog: Catalog, tenant: Tenant, query: PageQuery): Promise<Page<Runner>> {
-    const seen = await this.db.prisma.runner.findMany({ where: { tenant_id: tenant.id } });
-    const seenAt = new Map(seen.map((row) => [row.subject, row.seen_at]));
-    const tools = [...(await catalog.all(tenant)).values()].filter(({ runner }) => runner !== undefined);
-    const subjects = [...new Set([...seenAt.keys(), ...tools.map(({ runner }) => runner ?? '')])]
-      .filter((subject) => subject > (query.cursor ?? ''))
-      .sort();
-    const show = (subject: string): Runner => ({
+    const tools = [...(await catalog.all(tenant)).values()];
+    const withTools = [...new Set(tools.flatMap(({ runner }) => runner ?? []))];
+    const rows = await this.db.prisma.$queryRaw<{ subject: string; seen_at: Date | null }[]>`
+      SELECT subject, max(seen_at) AS seen_at FROM (
+        SELECT subject, seen_at FROM runners WHERE tenant_id = ${tenant.id}
+        UNION ALL SELECT unnest(${withTools}::text[]), NULL
+      ) known
+      WHERE subject COLLATE "C" > ${query.cursor ?? ''}
+      GROUP BY subject ORDER BY subject COLLATE "C" LIMIT ${rowsFor(query)}`;
+    const show = ({ subject, seen_at }: (typeof rows)[number]): Runner => ({
       subject,
-      online: isRecent(seenAt.get(subject) ?? null),
-      last_seen_at: timeText(seenAt.get(subject) ?? null),
+      online: isRecent(seen_at),
+      last_seen_at: timeText(seen_at),
       tools: tools.filter(({ runner }) => runner === subject).map(({ name }) => name),
     });
-    return toPage(subjects.slice(0, rowsFor(query)), query, (subject) => subject, show);
+    return toPage(rows, query, (row) => row.subject, show);
   }
 }
 

@@ -1,4 +1,5 @@
 import type { Selector, SelectorInput } from '../contract/policy.js';
+import { readInParts } from '../db/in-parts.js';
 import { aliasFor, looksLikeAlias } from '../formats/alias.js';
 import { parseStored } from '../json/index.js';
 import { normalizeSelector, selects, type Vocabulary } from '../policy/selector.js';
@@ -69,7 +70,16 @@ export class Catalog {
 
   toolsets(tenant: Tenant): Promise<Toolsets> {
     return tenant.memo('toolsets', async () => {
-      const rows = await this.platform.db.prisma.toolset.findMany({ where: { tenant_id: tenant.id } });
+      const rows = await readInParts(
+        ({ after, take }) =>
+          this.platform.db.prisma.toolset.findMany({
+            where: { tenant_id: tenant.id, name: { gt: after } },
+            select: { name: true, tools: true },
+            orderBy: { name: 'asc' },
+            take,
+          }),
+        (row) => row.name,
+      );
       return new Map(rows.map(({ name, tools }) => [name, parseStored<Selector>(tools)]));
     });
   }

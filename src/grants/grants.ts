@@ -3,6 +3,7 @@ import type { Grant, GrantQuery, Remember } from '../contract/grants.js';
 import { notFound } from '../contract/problem.js';
 import type { Page } from '../contract/shapes.js';
 import type { Database, Rows, Statement, StatementRunner } from '../db/database.js';
+import { ROWS_PER_PART } from '../db/in-parts.js';
 import { rowsFor, toPage } from '../db/page.js';
 import { canonicalJson, type JsonObject } from '../json/index.js';
 import { sha256 } from '../runtime/digest.js';
@@ -95,6 +96,8 @@ export function grantsCovering(db: Database, call: Grantable): Promise<Rows.Gran
         { OR: [{ session_id: null }, { session_id: call.holders.session }] },
       ],
     },
+    // To miss one is safe: a person is asked.
+    take: ROWS_PER_PART,
   });
 }
 

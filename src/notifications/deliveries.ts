@@ -15,6 +15,7 @@ const RETRY_SECONDS = 3 * 86_400;
 const KEEP_SECONDS = 27 * 86_400;
 const BACKOFF = { first: 2, longest: 6 * 3600 };
 const EVENTS_PER_ROUND = 2000;
+const NOTIFICATIONS_PER_ROUND = 50;
 
 export type Endpoint = Pick<Rows.Notification, 'tenant_id' | 'name'>;
 export type Leased = Pick<Rows.Delivery, 'tenant_id' | 'id' | 'attempts' | 'reached'> & { sequence: number };
@@ -42,6 +43,7 @@ export function failed(error: string): Attempted {
 const ENDINGS = FINAL_STATUSES.map((status) => `'call.${status}'`).join(', ');
 
 // The position moves in the statement that inserts, so each event gives a notification exactly one delivery.
+// Notifications are taken at random, so that those which are always behind keep no other waiting.
 // A look-up gives none, since the receiver is often the application that made the call.
 // People who hear of holds also get their reminders, and a Slack app gets whatever changes a held call's card.
 const FAN_OUT = {
@@ -52,7 +54,7 @@ const FAN_OUT = {
              least(h.sequence, n.position + ${EVENTS_PER_ROUND}) AS reached
       FROM notifications n, LATERAL (SELECT sequence FROM chain_heads WHERE tenant_id = n.tenant_id OFFSET 0) h
       WHERE n.enabled AND h.sequence > n.position
-      FOR NO KEY UPDATE OF n SKIP LOCKED
+      ORDER BY random() LIMIT ${NOTIFICATIONS_PER_ROUND} FOR NO KEY UPDATE OF n SKIP LOCKED
     ), moved AS (
       UPDATE notifications n SET position = b.reached FROM behind b WHERE (n.tenant_id, n.name) = (b.tenant_id, b.name)
     ), made AS (
@@ -72,7 +74,7 @@ const FAN_OUT = {
         )
         AND (SELECT fact_of FROM calls WHERE id = e.resource_id) IS NULL
     )
-    SELECT coalesce(bool_or(reached < head), false) AS more FROM behind`,
+    SELECT coalesce(bool_or(reached < head), false) OR count(*) = ${NOTIFICATIONS_PER_ROUND} AS more FROM behind`,
 };
 
 const IS_DUE = `status = 'pending' AND due_at <= now() AND (leased_until IS NULL OR leased_until <= now())`;

@@ -118,16 +118,13 @@ async function groupWarnings(db: Database, tenantId: string, groups: string[]): 
   );
 }
 
-/** Its past deliveries may be millions, so they go first, in parts, and only the open ones go with it. */
+/** Its past deliveries may be millions, so they go first, outside the transaction that removes it. */
 export async function deleteNotification(platform: Platform, author: Author, { name }: Name): Promise<void> {
-  const past = Prisma.sql`tenant_id = ${author.tenant.id} AND notification = ${name} AND finished_at IS NOT NULL`;
-  await deleteInParts(platform.db, 'deliveries', past);
-  await deleteInParts(
-    platform.db,
-    'slack_cards',
-    Prisma.sql`tenant_id = ${author.tenant.id} AND notification = ${name}`,
-  );
-  await notifications.delete(platform, author, { name });
+  const its = Prisma.sql`tenant_id = ${author.tenant.id} AND notification = ${name}`;
+  await deleteInParts(platform.db.prisma, 'deliveries', Prisma.sql`${its} AND finished_at IS NOT NULL`);
+  await notifications.delete(platform, author, { name }, async (_row, { tx }) => {
+    for (const table of ['deliveries', 'slack_cards']) await deleteInParts(tx, table, its);
+  });
 }
 
 /** An admin may have changed it since it was read, and that version is left alone. */

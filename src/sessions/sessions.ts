@@ -4,7 +4,9 @@ import { notFound, Problem } from '../contract/problem.js';
 import type { Session, SessionInput, SessionQuery } from '../contract/sessions.js';
 import type { Page, Spliced } from '../contract/shapes.js';
 import type { Database, Rows, Statement } from '../db/database.js';
+import { Prisma } from '../db/generated/client.js';
 import { groupCommit } from '../db/group-commit.js';
+import { deleteInParts } from '../db/in-parts.js';
 import { readHeavyPage } from '../db/page.js';
 import { bytesOf } from '../db/payloads.js';
 import { JsonText, stringifyJson } from '../json/index.js';
@@ -169,8 +171,10 @@ export class Sessions {
   async delete(caller: Caller, id: string): Promise<void> {
     const { tenant_id } = await this.find(caller, id);
     await this.db.prisma.$transaction(async (tx) => {
+      const ours = Prisma.sql`tenant_id = ${tenant_id}`;
+      await deleteInParts(tx, 'session_state', Prisma.sql`${ours} AND session_id = ${id}`);
       await tx.session.deleteMany({ where: { tenant_id, id } });
-      await tx.grant.deleteMany({ where: { tenant_id, scope: 'session', holder: id } });
+      await deleteInParts(tx, 'grants', Prisma.sql`${ours} AND scope = 'session' AND holder = ${id}`);
       await recordEvents(tx, tenant_id, caller.subject, [{ type: 'session.deleted', id }]);
     });
   }

@@ -93,6 +93,33 @@ describe('a result', () => {
   });
 });
 
+test("revoking a key denies the calls that wait for a runner, and no other key's", async () => {
+  const t = await runnersTool();
+  const [doomed, spared] = [
+    await t.agent.call('pick', {}, { wait: 0 }),
+    await t.admin.call('pick', {}, { wait: 0 }),
+  ];
+  await t.admin.delete(`/v1/keys/${t.agent.keyId}`).expect(204);
+  expect(await t.admin.waitFor(doomed)).toMatchObject({ status: 'denied', decision: { source: 'key' } });
+  expect(idsOf(await claim(t.runner, { max: 9 }))).toEqual([spared.id]);
+});
+
+test('runners that have tools and those that were only seen are listed in pages, each once', async () => {
+  const t = await runnersTool();
+  for (const subject of ['Zed', 'spare']) await claim(await t.key({ role: 'runner', subject }));
+  const first = await t.admin.read('/v1/runners?limit=2');
+  expect(first.data).toMatchObject([
+    { subject: 'Zed', online: true, tools: [] },
+    { subject: 'runner', last_seen_at: null, tools: ['pick'] },
+  ]);
+  await claim(t.runner);
+  expect((await t.admin.read('/v1/runners')).data).toMatchObject(Array(3).fill({ online: true }));
+  expect(await t.admin.read(`/v1/runners?cursor=${first.next_cursor}`)).toMatchObject({
+    data: [{ subject: 'spare' }],
+    next_cursor: null,
+  });
+});
+
 describe('a claim', () => {
   test('waits for a call, carries progress and ends with a result', async () => {
     const t = await runnersTool();

@@ -154,6 +154,24 @@ test('a provider that gets another client revokes the tokens of the old one', as
   expect(await oauth.isActive(lastToken())).toBe(false);
 });
 
+test('a change or deletion of a provider reaches its connections, however many', async () => {
+  const t = await cluster.createTenant();
+  const put = (client_id) =>
+    t.admin.put('/v1/providers/cal', { ...CLIENT, client_id, issuer: cluster.outside.url });
+  const statuses = () =>
+    cluster.sql('SELECT status, count(*)::int FROM connections WHERE tenant_id = $1 GROUP BY 1', [t.id]);
+  await put('first').expect(201);
+  await cluster.sql(
+    `INSERT INTO connections (tenant_id, id, provider, user_id, status, scopes)
+     SELECT $1, 'conn_' || n, 'cal', coalesce(nullif(n, 0)::text, ''), 'active', '{}' FROM generate_series(0, 2000) n`,
+    [t.id],
+  );
+  await put('second').expect(200);
+  expect(await statuses()).toEqual([{ status: 'expired', count: 2001 }]);
+  await t.admin.delete('/v1/providers/cal').expect(204);
+  expect(await statuses()).toEqual([]);
+});
+
 test('a grant that the user withdrew at the provider ends the connection, and a new link is offered', async () => {
   const { t, oauth, connect, lastToken } = await calendar();
   const connection = await connect();

@@ -1,5 +1,6 @@
 // A policy that is not stored, or not yet: checking it, and warning of what it would do.
 
+import { readInParts } from '../../db/in-parts.js';
 import { findIdentity } from '../../access/identity/store.js';
 import type { Policy, PolicyInput } from '../../contract/policy.js';
 import type { Database } from '../../db/database.js';
@@ -73,15 +74,17 @@ async function schemaOf(
 /** An identity's groups are whatever its tokens say, so with one no group is known to be empty. */
 async function reviewersGroups(db: Database, tenant: Tenant): Promise<Set<string> | undefined> {
   if (await findIdentity(db, tenant)) return undefined;
-  const keys = await db.prisma.apiKey.findMany({
-    where: {
-      tenant_id: tenant.id,
-      revoked_at: null,
-      role: { in: ['admin', 'reviewer'] },
-      groups: { isEmpty: false },
-    },
-    select: { groups: true },
-  });
+  const reviewing = { revoked_at: null, role: { in: ['admin', 'reviewer'] }, groups: { isEmpty: false } };
+  const keys = await readInParts(
+    ({ after, take }) =>
+      db.prisma.apiKey.findMany({
+        where: { tenant_id: tenant.id, id: { gt: after }, ...reviewing },
+        select: { id: true, groups: true },
+        orderBy: { id: 'asc' },
+        take,
+      }),
+    (key) => key.id,
+  );
   return new Set(keys.flatMap(({ groups }) => groups));
 }
 

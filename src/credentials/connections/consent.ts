@@ -40,13 +40,11 @@ export async function startConsent(
   provider: StoredProvider,
   connection: Rows.Connection,
 ): Promise<string> {
-  const { consent } = platform.db.prisma;
   const live = await withLiveClient(platform, tenant, provider);
   const { url, state, verifier } = await new ProviderClient(platform, tenant, live)
     .startConsent()
     .catch(asProblem);
-  await consent.deleteMany({ where: { tenant_id: tenant.id, expires_at: { lt: new Date() } } });
-  await consent.create({
+  await platform.db.prisma.consent.create({
     data: {
       tenant_id: tenant.id,
       connection_id: connection.id,

@@ -1,5 +1,6 @@
 import type { Provider, ProviderInput } from '../../contract/connections.js';
 import type { Database, Rows, Transaction } from '../../db/database.js';
+import { inParts } from '../../db/in-parts.js';
 import { canonicalJson, parseStored } from '../../json/index.js';
 import type { Author, Stored } from '../../tenants/change-config.js';
 import { type Name, NamedTable, type Write } from '../../tenants/named-table.js';
@@ -34,8 +35,10 @@ export interface StoredProvider extends StoredDefinition {
   version: number;
 }
 
-/** A connection and its provider as they were, with the tokens that are now to be revoked. */
-export type EndedConnection = Rows.Connection & { of: Rows.Provider };
+/** The tokens of a connection that are now to be revoked, and its provider as it was. */
+export type EndedConnection = Pick<Rows.Connection, 'id' | 'access_token' | 'refresh_token'> & {
+  of: Rows.Provider;
+};
 
 export async function putProvider(
   platform: Platform,
@@ -81,12 +84,14 @@ export async function endOutdated(
 ): Promise<EndedConnection[]> {
   const previous = providerOf(before);
   if (keepsTokens(previous, next)) return [];
+  const { tenant_id } = before;
+  const ended = await endConnections(tx, before, async (ids) => {
+    const where = { tenant_id, id: { in: ids }, status: 'active' };
+    await tx.connection.updateMany({ where, data: NO_TOKENS });
+    await tx.consent.deleteMany({ where: { tenant_id, connection_id: { in: ids } } });
+  });
   // A client's own token may be in use by a running call, and soon expires.
-  const ended = previous.grant === 'authorization_code' ? await connectionsOf(tx, before) : [];
-  const { tenant_id, name: provider } = before;
-  await tx.connection.updateMany({ where: { tenant_id, provider, status: 'active' }, data: NO_TOKENS });
-  await tx.consent.deleteMany({ where: { tenant_id, connection: { provider } } });
-  return ended;
+  return previous.grant === 'authorization_code' ? ended : [];
 }
 
 /** Users' tokens must never reach another server. A client's own are simply fetched again. */
@@ -156,14 +161,40 @@ export async function deleteProvider(
 ): Promise<EndedConnection[]> {
   let ended: EndedConnection[] = [];
   await providers.delete(platform, author, at, async (provider, { tx }) => {
-    ended = await connectionsOf(tx, provider);
+    ended = await deleteConnections(tx, provider);
   });
   return ended;
 }
 
-export async function connectionsOf(tx: Transaction, of: Rows.Provider): Promise<EndedConnection[]> {
-  const rows = await tx.connection.findMany({ where: { tenant_id: of.tenant_id, provider: of.name } });
-  return rows.map((row) => ({ ...row, of }));
+export function deleteConnections(tx: Transaction, of: Rows.Provider): Promise<EndedConnection[]> {
+  return endConnections(tx, of, (ids) =>
+    tx.connection.deleteMany({ where: { tenant_id: of.tenant_id, id: { in: ids } } }),
+  );
+}
+
+/** Every user may have a connection, so `end` is given them in parts. */
+async function endConnections(
+  tx: Transaction,
+  of: Rows.Provider,
+  end: (ids: string[]) => Promise<unknown>,
+): Promise<EndedConnection[]> {
+  const parts = inParts(
+    ({ after, take }) =>
+      tx.connection.findMany({
+        // The tenant's own connection has an empty user_id.
+        where: { tenant_id: of.tenant_id, provider: of.name, user_id: { gt: after || undefined } },
+        select: { id: true, user_id: true, access_token: true, refresh_token: true },
+        orderBy: { user_id: 'asc' },
+        take,
+      }),
+    (row) => row.user_id,
+  );
+  const ended: EndedConnection[] = [];
+  for await (const rows of parts) {
+    await end(rows.map(({ id }) => id));
+    ended.push(...rows.map((row) => ({ ...row, of })));
+  }
+  return ended;
 }
 
 function show(row: Rows.Provider, platform: Platform): Provider {

@@ -6,7 +6,13 @@ import type { Platform } from '../../tenants/platform.js';
 import type { Tenant } from '../../tenants/tenant.js';
 import { providerOfServer, type StoredDefinition } from './definition.js';
 import { discoverIssuer, discoverResource, guardedFetch } from './discovery.js';
-import { connectionsOf, type EndedConnection, endOutdated, findProvider, providers } from './providers.js';
+import {
+  deleteConnections,
+  type EndedConnection,
+  endOutdated,
+  findProvider,
+  providers,
+} from './providers.js';
 import { register } from './registration.js';
 
 /** Asks the server and its issuer, and registers there unless `auth` names a client. It throws a `Problem`. */
@@ -59,7 +65,7 @@ export async function storeServerProvider(
   const where = { tenant_id, name: providerOfServer(server) };
   const before = await providers.find(tx, tenant_id, { name: where.name });
   if (!next) {
-    const ended = before ? await connectionsOf(tx, before) : [];
+    const ended = before ? await deleteConnections(tx, before) : [];
     await tx.provider.deleteMany({ where });
     return ended;
   }

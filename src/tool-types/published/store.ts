@@ -4,7 +4,9 @@ import { invalidField, notFound } from '../../contract/problem.js';
 import type { PublishedQuery, PublishedVersion } from '../../contract/published.js';
 import type { Page, PageQuery } from '../../contract/shapes.js';
 import type { Database, Rows, Transaction } from '../../db/database.js';
-import { rowsFor, toPage } from '../../db/page.js';
+import { Prisma } from '../../db/generated/client.js';
+import { deleteInParts } from '../../db/in-parts.js';
+import { rowsFor, toPage, versionCursor } from '../../db/page.js';
 import { canonicalJson, parseStored, stringifyJson } from '../../json/index.js';
 import { WEIGHT } from '../../runtime/memory.js';
 import { type Author, changeConfig, checkIfMatch, type Stored } from '../../tenants/change-config.js';
@@ -118,10 +120,7 @@ export class PublishedStore<Definition extends object> {
 
   /** Newest first. */
   async versions(tenantId: string, name: string, query: PageQuery): Promise<Page<PublishedVersion>> {
-    if (query.cursor !== undefined && !/^\d{1,9}$/.test(query.cursor)) {
-      throw invalidField('/cursor', 'This is not a `next_cursor` of this list.');
-    }
-    const before = query.cursor === undefined ? undefined : Number(query.cursor);
+    const before = versionCursor(query);
     const rows = await this.db.prisma.publishedVersion.findMany({
       where: { ...this.keyOf(tenantId, name), version: { lt: before } },
       omit: { definition: true },
@@ -136,8 +135,8 @@ export class PublishedStore<Definition extends object> {
   delete(author: Author, name: string): Promise<void> {
     const where = this.keyOf(author.tenant.id, name);
     return changeConfig(this.db, author, async ({ tx, record }) => {
-      const { count } = await tx.publishedVersion.deleteMany({ where });
-      if (count === 0) throw notFound(this.kind, name);
+      const its = Prisma.sql`tenant_id = ${where.tenant_id} AND kind = ${this.kind} AND name = ${name}`;
+      if ((await deleteInParts(tx, 'published_versions', its)) === 0) throw notFound(this.kind, name);
       await tx.published.updateMany({ where, data: { deleted_at: new Date() } });
       record({ type: `${this.kind}.deleted`, id: name });
     });

@@ -33,8 +33,8 @@ export function forgetDuty(db: Database): Duty {
     name: 'forget',
     everyMs: 60_000,
     async run(signal) {
-      for (const table of ['grants', 'sign_ins'])
-        await deleteInParts(db, table, Prisma.sql`expires_at < ${new Date()}`, signal);
+      for (const table of ['grants', 'sign_ins', 'consents'])
+        await deleteInParts(db.prisma, table, Prisma.sql`expires_at < ${new Date()}`, signal);
       await forgetIdempotencyKeys(db, signal);
     },
   };

@@ -140,7 +140,7 @@ export function forgetDeliveriesDuty(db: Database): Duty {
     async run(signal) {
       for (let more = true; more && !signal.aborted; ) more = await forgetDeliveries(db);
       for (const table of ['slack_cards', 'slack_signatures'])
-        await deleteInParts(db, table, Prisma.sql`expires_at < ${new Date()}`, signal);
+        await deleteInParts(db.prisma, table, Prisma.sql`expires_at < ${new Date()}`, signal);
     },
   };
 }

@@ -26,7 +26,8 @@ const FIND_STOPPED = {
   text: `
     SELECT id, tenant_id FROM calls
     WHERE tenant_id = $1 AND (status, id) > ($2, $3) AND status <= $2 AND NOT sent
-      AND ($4 OR key_id = ANY($5::text[]) OR (tool_version > 0 AND tool NOT IN (SELECT unnest($6::text[]))))
+      AND ($4 OR (SELECT revoked_at FROM api_keys WHERE id = key_id) IS NOT NULL
+        OR (tool_version > 0 AND tool NOT IN (SELECT unnest($5::text[]))))
     ORDER BY status, id LIMIT ${CALLS_PER_ROUND}`,
 };
 
@@ -81,10 +82,6 @@ async function followPauses(parts: RecheckParts, tenant: Tenant): Promise<boolea
 }
 
 async function denyStoppedCalls(parts: RecheckParts, sweep: Sweep, tenant: Tenant): Promise<boolean> {
-  const where = { tenant_id: tenant.id, revoked_at: { not: null } };
-  const revoked = (await parts.db.prisma.apiKey.findMany({ where, select: { id: true } })).map(
-    ({ id }) => id,
-  );
   const tools = [...(await parts.rulebook.catalog.all(tenant)).values()];
   const runnable = tools.filter(({ enabled, risk }) => enabled && risk !== 'blocked').map(({ name }) => name);
   // One call's rules are bounded, but many are judged here.
@@ -104,7 +101,7 @@ async function denyStoppedCalls(parts: RecheckParts, sweep: Sweep, tenant: Tenan
     // No query can tell what a rule denies. A queued call meets the rules soon enough, when it starts.
     const takesAll = tenant.suspended || status === 'pending_approval';
     for (let after: string | undefined = ''; after !== undefined; ) {
-      const values: unknown[] = [tenant.id, status, after, takesAll, revoked, runnable];
+      const values: unknown[] = [tenant.id, status, after, takesAll, runnable];
       const calls = await parts.db.run<Pick<CallRow, 'id' | 'tenant_id'>>(FIND_STOPPED, values);
       if (!(await sweep.each(calls, (call) => withCall(parts.reader, call, denyIfStopped)))) isDone = false;
       after = calls.at(-1)?.id;

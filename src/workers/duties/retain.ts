@@ -1,6 +1,7 @@
 import type { Logger } from 'pino';
 import { applyRetention, removeOrphanedChains } from '../../audit/erasure.js';
 import type { Database } from '../../db/database.js';
+import { readInParts } from '../../db/in-parts.js';
 import type { Duty } from './duty.js';
 import { Sweep } from './sweep.js';
 
@@ -21,10 +22,16 @@ export function retainDuty({ db, log }: { db: Database; log: Logger }): Duty {
     name: 'retain',
     everyMs: 2000,
     async run(signal) {
-      const tenants = await db.prisma.tenantSettings.findMany({
-        where: { retention_days: { not: null } },
-        select: { tenant_id: true, retention_days: true },
-      });
+      const tenants = await readInParts(
+        ({ after, take }) =>
+          db.prisma.tenantSettings.findMany({
+            where: { retention_days: { not: null }, tenant_id: { gt: after } },
+            select: { tenant_id: true, retention_days: true },
+            orderBy: { tenant_id: 'asc' },
+            take,
+          }),
+        (row) => row.tenant_id,
+      );
       for (const { tenant_id, retention_days } of tenants) {
         if (signal.aborted || retention_days === null) continue;
         const retentionMs = retention_days * DAY_MS;

@@ -1,4 +1,5 @@
 import { CallFailure } from '../../contract/call-error.js';
+import { readInParts } from '../../db/in-parts.js';
 import { isOutage } from '../../db/outage.js';
 import { type Attempted, failed } from '../../notifications/deliveries.js';
 import { SlackApp, tokenFault } from '../../notifications/slack/app.js';
@@ -29,7 +30,19 @@ export function slackSocketsDuty(parts: InteractionParts & { tenants: TenantCach
   const sockets = new Map<string, Socket>();
 
   async function findWanted(): Promise<Map<string, Sharing>> {
-    const enabled = await db.prisma.notification.findMany({ where: { enabled: true, kind: 'slack_app' } });
+    const enabled = await readInParts(
+      ({ after, take }) => {
+        const [tenant_id = '', name = ''] = after.split(' ');
+        const OR = [{ tenant_id: { gt: tenant_id } }, { tenant_id, name: { gt: name } }];
+        const where = { enabled: true, kind: 'slack_app', OR };
+        return db.prisma.notification.findMany({
+          where,
+          orderBy: [{ tenant_id: 'asc' }, { name: 'asc' }],
+          take,
+        });
+      },
+      (row) => `${row.tenant_id} ${row.name}`,
+    );
     // Loading it blocks the event loop, which would otherwise come out of the three seconds of a first click over HTTP.
     if (enabled.length > 0) await import('@slack/web-api');
     const rows = enabled.filter(({ app_token }) => app_token !== null);
