@@ -4,7 +4,7 @@ import type { KeyInput } from '../contract/keys.js';
 import type { Selector } from '../contract/policy.js';
 import { invalidField } from '../contract/problem.js';
 import { type Restrictions, showRestrictions } from '../tenants/restrictions.js';
-import { actingFor, type Caller } from './caller.js';
+import { actingFor, type Caller, isLimited } from './caller.js';
 import { checkReachesAll, forbidden } from './rights.js';
 
 /** The users of a key that this caller makes. */
@@ -28,6 +28,35 @@ export function restrictionsOfNewKey(makers: Restrictions, asked: Restrictions):
     throw forbidden("Your key has `rules` of its own. Leave `rules` out, or begin with your key's.");
   }
   return made;
+}
+
+/** An admin of all users can rewrite what the policy asks of any group, so no group is beyond it. */
+export function checkMayGiveGroups(
+  caller: Caller,
+  key: { role: string; groups: string[] },
+  given: string[] = [],
+): void {
+  if (!isLimited(caller) || (key.role !== 'admin' && key.role !== 'reviewer')) return;
+  const foreign = given.find((group) => !key.groups.includes(group) && !caller.groups.includes(group));
+  if (foreign === undefined) return;
+  throw forbidden(
+    `Your key is not in the group ${JSON.stringify(foreign)}, so it cannot put a key there. Use an admin key without \`user_ids\`.`,
+  );
+}
+
+/**
+ * When a key expires that this caller makes or renews, given the time that it asks for and the one that the key has.
+ * An admin of all users could let itself in through the identity anyway, and must be able to rotate the only admin key.
+ */
+export function expiryFor(
+  caller: Caller,
+  own: Date | null,
+  asked: Date | null,
+  stored: Date | null = own,
+): Date | null {
+  if (!isLimited(caller) || own === null || stored === null) return asked;
+  const latest = stored > own ? stored : own;
+  return asked !== null && asked < latest ? asked : latest;
 }
 
 /** A key that confirms users speaks for them, which is the job of a backend that signs them in. */

@@ -8,13 +8,15 @@ import type { Layer } from '../policy/verdict.js';
 import { sha256 } from '../runtime/digest.js';
 import { newId, randomText } from '../runtime/ids.js';
 import { secondsFromNow, timeText } from '../runtime/time.js';
-import { type Author, type ConfigChange, changeConfig } from '../tenants/change-config.js';
+import { type ConfigChange, changeConfig } from '../tenants/change-config.js';
 import { layerOf, type Restrictions, restrictionBytes, showRestrictions } from '../tenants/restrictions.js';
 import type { Tenant } from '../tenants/tenant.js';
 import type { Caller } from './caller.js';
 import {
   checkMayChangeKey,
   checkMayConfirmUsers,
+  checkMayGiveGroups,
+  expiryFor,
   restrictionsOfNewKey,
   usersOfNewKey,
 } from './key-rights.js';
@@ -36,27 +38,26 @@ export function storedKey(db: Database, tenant: Tenant, id: string): Promise<Sto
   });
 }
 
-type KeyHolder = Omit<KeyInput, 'tools' | 'rules'>;
-
-export function createKey(
-  db: Database,
-  author: Author,
-  input: KeyHolder,
-  restrictions: Restrictions = UNRESTRICTED,
-): Promise<NewKey> {
-  return changeConfig(db, author, (change) => insertKey(change, author.tenant.id, input, restrictions));
+async function ownKey(db: Database, { tenant, keyId }: Caller): Promise<StoredKey | null> {
+  return keyId === null ? null : storedKey(db, tenant, keyId);
 }
 
-export async function createKeyAs(
+type KeyHolder = Omit<KeyInput, 'tools' | 'rules' | 'expires_in'> & { expires_at?: Date | null };
+
+export async function createKey(
   db: Database,
   maker: Caller,
   input: KeyInput,
   asked: Restrictions,
 ): Promise<NewKey> {
   checkMayConfirmUsers(input.role, input.confirms_users);
-  const own = maker.keyId === null ? null : await storedKey(db, maker.tenant, maker.keyId);
-  const holder = { ...input, user_ids: usersOfNewKey(maker, input) };
-  return createKey(db, maker, holder, restrictionsOfNewKey(own ?? UNRESTRICTED, asked));
+  checkMayGiveGroups(maker, { role: input.role, groups: [] }, input.groups);
+  const own = await ownKey(db, maker);
+  const wanted = input.expires_in === undefined ? null : secondsFromNow(input.expires_in);
+  const expires_at = expiryFor(maker, own?.expires_at ?? null, wanted);
+  const holder = { ...input, user_ids: usersOfNewKey(maker, input), expires_at };
+  const restrictions = restrictionsOfNewKey(own ?? UNRESTRICTED, asked);
+  return changeConfig(db, maker, (change) => insertKey(change, maker.tenant.id, holder, restrictions));
 }
 
 export async function insertKey(
@@ -79,7 +80,7 @@ export async function insertKey(
       confirms_users: input.confirms_users,
       ...restrictions,
       user_ids: toColumn(input.user_ids),
-      expires_at: input.expires_in === undefined ? null : secondsFromNow(input.expires_in),
+      expires_at: input.expires_at,
     },
   });
   record({
@@ -108,13 +109,19 @@ export async function readKey(db: Database, tenantId: string, id: string): Promi
   return showKey(await liveKey(db.prisma, tenantId, id));
 }
 
-export function updateKey(db: Database, caller: Caller, id: string, patch: KeyPatch): Promise<Key> {
+export async function updateKey(db: Database, caller: Caller, id: string, patch: KeyPatch): Promise<Key> {
   if (Object.keys(patch).length === 0)
     throw invalidField('', 'Give a field to change, such as expires_in or groups.');
   const { expires_in, ...rights } = patch;
-  const expires_at = expires_in === undefined ? undefined : secondsFromNow(expires_in);
+  const ownExpiry = (await ownKey(db, caller))?.expires_at ?? null;
   return changeConfig(db, caller, async ({ tx, record }) => {
-    checkMayConfirmUsers((await changeableKey(tx, caller, id)).role, patch.confirms_users);
+    const key = await changeableKey(tx, caller, id);
+    checkMayConfirmUsers(key.role, patch.confirms_users);
+    checkMayGiveGroups(caller, key, patch.groups);
+    const expires_at =
+      expires_in === undefined
+        ? undefined
+        : expiryFor(caller, ownExpiry, secondsFromNow(expires_in), key.expires_at);
     record({ type: 'key.updated', id, data: rights });
     return showKey(await tx.apiKey.update({ where: { id }, data: { ...rights, expires_at } }));
   });

@@ -1,4 +1,4 @@
-import { createKeyAs, listKeys, readKey, revokeKey, updateKey } from '../access/keys.js';
+import { createKey, listKeys, readKey, revokeKey, updateKey } from '../access/keys.js';
 import { Key, KeyInput, KeyPatch, NewKey } from '../contract/keys.js';
 import { IdParams, PageQuery, pageOf } from '../contract/shapes.js';
 import { storeRestrictions } from '../tenants/restrictions.js';
@@ -13,7 +13,7 @@ export const keyRoutes = [
       operationId: 'createKey',
       summary: 'Create a key',
       description:
-        "It is no wider than its maker's own `user_ids`, `tools` and `rules`, which it gets where it names none.",
+        "It is no wider than its maker's own `user_ids`, `tools` and `rules`, which it gets where it names none. A maker with `user_ids` also gives only its own `groups`, and no more time than it has left.",
       roles: ADMIN,
       allUsers: false,
       body: KeyInput,
@@ -21,7 +21,7 @@ export const keyRoutes = [
       statuses: [201],
     },
     async ({ db, catalog, caller, body }) =>
-      createKeyAs(db, caller, body, await storeRestrictions(body, () => catalog.vocabulary(caller.tenant))),
+      createKey(db, caller, body, await storeRestrictions(body, () => catalog.vocabulary(caller.tenant))),
   ),
 
   route(

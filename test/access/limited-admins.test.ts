@@ -22,6 +22,35 @@ test('an admin of some users makes no runner, and leaves alone the keys that rea
   await t.agent.get('/v1/me').expect(200);
 });
 
+test('an admin of some users gives only its own groups, and an admin of all gives any', async () => {
+  const lead = await t.key({ role: 'admin', subject: 'lead', user_ids: ['ann'], groups: ['support'] });
+  const reviewer = (groups) => ({ role: 'reviewer', user_ids: ['ann'], groups });
+  await makeKey(lead, reviewer(['support'])).expect(201);
+  expect((await makeKey(lead, reviewer(['finance'])).expect(403)).body.detail).toContain('"finance"');
+  await lead.patch(`/v1/keys/${lead.keyId}`, { groups: ['support', 'finance'] }).expect(403);
+  // An agent never votes, so its groups give it nothing.
+  await makeKey(lead, { groups: ['finance'] }).expect(201);
+  const { body } = await makeKey(t.admin, reviewer(['finance'])).expect(201);
+  await lead.patch(`/v1/keys/${body.id}`, { groups: ['finance', 'support'] }).expect(200);
+});
+
+test('an admin of some users gives no more time than it has, and an admin of all can rotate its key', async () => {
+  const guest = await t.key({ role: 'admin', subject: 'guest', user_ids: ['ann'], expires_in: 3600 });
+  const { expires_at: end } = await t.admin.read(`/v1/keys/${guest.keyId}`);
+  const expiry = async (request) => (await request).body.expires_at;
+  const renew = (id, expires_in) => expiry(guest.patch(`/v1/keys/${id}`, { expires_in }));
+  expect(await expiry(makeKey(guest))).toBe(end);
+  expect(await expiry(makeKey(guest, { expires_in: 7200 }))).toBe(end);
+  expect((await expiry(makeKey(guest, { expires_in: 60 }))) < end).toBe(true);
+  expect(await renew(guest.keyId, 7200)).toBe(end);
+
+  const { body: lasting } = await makeKey(anns, { user_ids: ['ann'] }).expect(201);
+  const shortened = await renew(lasting.id, 7200);
+  expect(shortened > end).toBe(true);
+  expect(await renew(lasting.id, 9000)).toBe(shortened);
+  expect(await expiry(makeKey(await t.key({ role: 'admin', subject: 'owner', expires_in: 60 })))).toBeNull();
+});
+
 test("an admin of some users sets their secrets, and only lists the tenant's", async () => {
   await t.secret('SHARED', 'of-the-tenant');
   await anns.put('/v1/secrets/SHARED?user_id=ann', { value: 'of-ann' }).expect(201);
