@@ -54,7 +54,7 @@ export async function release(
   const denial = await denialNow(parts.rulebook, call);
   const needs_facts = !denial && (await parts.rulebook.factsFor(tenant, call.tool)).length > 0;
   const placement = denial
-    ? denied(denial)
+    ? denied({ decision: denial })
     : needs_facts
       ? { ...TO_BE_JUDGED_AGAIN, pause: await pauseOn(parts.catalog, call.standing, call.tool) }
       : await place(parts, call.standing, { ...call, warnings: [] });
@@ -69,7 +69,7 @@ export async function release(
       const [moved] = await ('charges' in drawn
         ? runTransition(runner, APPROVE, [{ ...counted, ...placement, ...drawn }])
         : drawn.decision.effect === 'deny'
-          ? runTransition(runner, APPROVE, [{ ...counted, ...denied(drawn.decision) }])
+          ? runTransition(runner, APPROVE, [{ ...counted, ...denied(drawn) }])
           : runTransition(runner, HOLD_AGAIN, [{ ...counted, ...reopened(held, count, answered, drawn) }]));
       if (!moved) throw new Overtaken();
       if (grant && 'charges' in drawn && !denial) await storeGrant(runner, grant);

@@ -45,7 +45,8 @@ function chargeOf(policy: Policy, limit: Limit, question: Question, trial: Trial
     description,
     whenSpent() {
       const decision = decisionOf(limit, failure);
-      if (decision.effect === 'deny') return { decision, asks: [] };
+      const fitsWithin = charge.amount <= charge.limit ? budget.window : undefined;
+      if (decision.effect === 'deny') return { decision, asks: [], fitsWithin };
       // An approval answers for this amount on this count, and for no other that the facts may give later.
       const cause = `${description} ${charge.key} ${charge.amount} ${failure ? 'failed' : 'spent'}`;
       return { decision, asks: [{ ...askFor(policy, decision, cause, budget.approval), grantable: false }] };
@@ -119,7 +120,7 @@ export interface Counts {
 }
 
 /** Why budgets stop a call: a denial, or the asks of all those that are spent. */
-export type Overrun = Pick<Verdict, 'decision' | 'asks'>;
+export type Overrun = Pick<Verdict, 'decision' | 'asks' | 'fitsWithin'>;
 
 export function hasRoom({ key, amount, limit }: Charge, counts: Counts): boolean {
   return (counts.get(key)?.spent ?? 0n) + amount <= limit;
@@ -128,7 +129,10 @@ export function hasRoom({ key, amount, limit }: Charge, counts: Counts): boolean
 /** A spent budget lets a call pass only if its own ask is among those `answered`. */
 export function overrunOf(charges: Charge[], counts: Counts, answered: Ask[] = []): Overrun | undefined {
   const spent = charges.filter((charge) => !hasRoom(charge, counts)).map((charge) => charge.whenSpent());
-  const denial = spent.find(({ decision }) => decision.effect === 'deny');
+  const denials = spent.filter(({ decision }) => decision.effect === 'deny');
+  // The one that lasts longest speaks, so that the model is not told to wait in vain.
+  const lasts = ({ fitsWithin }: Overrun): number => fitsWithin ?? Number.MAX_VALUE;
+  const [denial] = denials.sort((one, other) => lasts(other) - lasts(one));
   if (denial) return denial;
   const asks = spent.flatMap((overrun) => overrun.asks);
   const open = asks.find((ask) => !answered.some(({ id }) => id === ask.id));

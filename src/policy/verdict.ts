@@ -91,7 +91,7 @@ export interface Charge {
   /** Such as "20 calls per user in 3600 s". */
   description: string;
   /** What becomes of the call if it does not fit. */
-  whenSpent(): Pick<Verdict, 'decision' | 'asks'>;
+  whenSpent(): Pick<Verdict, 'decision' | 'asks' | 'fitsWithin'>;
   /** Set if the budget failed to evaluate, and so has room for nothing: its expressions. */
   failed?: string[];
 }
@@ -115,6 +115,8 @@ export interface Verdict {
   missingFacts: string[];
   /** Likewise, the marks that have failed. */
   missingMarks: string[];
+  /** Of a denial by a budget that starts afresh: in how many seconds at most the call would fit. */
+  fitsWithin?: number;
   /** The session's marks as it read them, for the call to keep. */
   marks?: NamedValues;
 }

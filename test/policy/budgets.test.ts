@@ -55,6 +55,27 @@ test('a window starts afresh', async () => {
   await eventually(async () => expect(await statuses(1)).toBe('completed'));
 });
 
+test.each([
+  [[{ calls: 1, window: 3600 }], true, /within 3600 seconds.*wait/],
+  [
+    [
+      { calls: 1, window: 60 },
+      { calls: 1, window: 3600 },
+    ],
+    true,
+    /within 3600 seconds/,
+  ],
+  [[{ calls: 1, window: 60 }, { calls: 1 }], false, /^Do not repeat it/],
+  [[{ sum: 2, max: 1, window: 60 }], false, /^Do not repeat it/],
+])('the model is told to wait only where that helps: %j', async (budgets, recoverable, hint) => {
+  const { t, statuses } = await budgeted(budgets.map((budget) => ({ per: 'tenant', ...budget })));
+  await statuses(1);
+  expect((await t.agent.call('send')).error).toMatchObject({
+    recoverable,
+    hint: expect.stringMatching(hint),
+  });
+});
+
 test('held calls spend nothing until they are approved', async () => {
   const { t } = await budgeted([{ per: 'tenant', calls: 1 }], { require_approval: true });
   const [rejected, approved, late] = await Promise.all([1, 2, 3].map(() => t.agent.call('send')));

@@ -93,9 +93,13 @@ export function unknownOutcome(cause: CallError): CallError {
   };
 }
 
-export function deniedError({ reason, source, rule }: Decision): CallError {
+export function deniedError({ reason, source, rule }: Decision, fitsWithin?: number): CallError {
   return callError('permission', `Policy denied the call. ${reason}`, {
-    hint: 'Do not repeat it. Tell the user, or find a way that is allowed.',
+    recoverable: fitsWithin !== undefined,
+    hint:
+      fitsWithin === undefined
+        ? 'Do not repeat it. Tell the user, or find a way that is allowed.'
+        : `The budget starts afresh within ${fitsWithin} seconds. Do not try again at once: wait, or tell the user.`,
     context: { source, rule },
   });
 }

@@ -124,18 +124,19 @@ async function placementOf(parts: PlacementParts, standing: Standing, judged: Ju
   if ('error' in judged)
     return { status: 'failed', error: stringifyJson(judged.error), sent: false, cached: false };
   const { decision, asks } = judged.verdict;
-  if (decision.effect === 'deny') return denied(decision, denialError(judged));
+  if (decision.effect === 'deny') return denied(judged.verdict, denialError(judged));
   if (decision.effect === 'allow') return place(parts, standing, judged);
   const pause = await pauseOn(parts.catalog, standing, judged.tool);
   return { ...held(asks), pause, warnings: warningsText(judged.warnings) };
 }
 
 /** The call as it is stored if a budget turns out to have no room for it. */
-export function stoppedByBudget(call: NewCall, { decision, asks }: Overrun): NewCall {
+export function stoppedByBudget(call: NewCall, overrun: Overrun): NewCall {
+  const { decision, asks } = overrun;
   const { source, rule } = decision;
   return {
     ...call,
-    ...(decision.effect === 'deny' ? denied(decision) : held(asks)),
+    ...(decision.effect === 'deny' ? denied(overrun) : held(asks)),
     decision: textOf(decision),
     asks: listText(asks),
     detail: { ...call.detail, source, rule },
@@ -147,8 +148,8 @@ export function stoppedByBudget(call: NewCall, { decision, asks }: Overrun): New
 }
 
 /** A denial for want of a fact tells the model if trying later may help, and nothing else about the look-up. */
-function denialError({ verdict: { decision, missingFacts }, facts }: Judged): CallError {
-  const error = deniedError(decision);
+function denialError({ verdict: { decision, missingFacts, fitsWithin }, facts }: Judged): CallError {
+  const error = deniedError(decision, fitsWithin);
   const hangsOnFacts = facts && (decision.source === 'tenant' || decision.source === 'budget');
   if (!hangsOnFacts || !hasFailed(facts, missingFacts, 'unavailable')) return error;
   const hint = 'Something that the policy checks could not be reached. Trying again later may help.';

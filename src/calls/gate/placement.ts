@@ -4,12 +4,11 @@ import type { Catalog } from '../../catalog/catalog.js';
 import { typeOf } from '../../catalog/definition.js';
 import { pauseFor, pauseText } from '../../catalog/pauses.js';
 import type { CallError } from '../../contract/calls.js';
-import type { Decision } from '../../contract/policy.js';
 import { credentialsStamp } from '../../credentials/stamp.js';
 import type { Database } from '../../db/database.js';
 import { canonicalJson, fromColumn, stringifyJson } from '../../json/index.js';
 import { nextTimer } from '../../policy/timers.js';
-import type { Ask } from '../../policy/verdict.js';
+import type { Ask, Verdict } from '../../policy/verdict.js';
 import { sha256 } from '../../runtime/digest.js';
 import { secondsFromNow } from '../../runtime/time.js';
 import { type CallRow, warningsText } from '../call-row.js';
@@ -78,7 +77,10 @@ export async function pauseOn(
   return pauseText(await pauseFor(catalog, tenant, tool, subject));
 }
 
-export function denied(decision: Decision, error: CallError = deniedError(decision)): Placement {
+export function denied(
+  { decision, fitsWithin }: Pick<Verdict, 'decision' | 'fitsWithin'>,
+  error: CallError = deniedError(decision, fitsWithin),
+): Placement {
   return {
     status: 'denied',
     sent: false,

@@ -169,7 +169,7 @@ async function awaitFacts(
 
 async function outcomeOf(parts: JudgeAgainParts, call: StoredCall, verdict: Verdict): Promise<Outcome> {
   const { row, standing, tool } = call;
-  if (verdict.decision.effect === 'deny') return denial(verdict.decision);
+  if (verdict.decision.effect === 'deny') return denial(verdict);
 
   const { asks } = await afterGrants(parts.rulebook, standing, call, verdict);
   const answered = row.approval_status === 'approved' ? (fromColumn<Ask[]>(row.asks) ?? []) : [];
@@ -182,9 +182,9 @@ async function outcomeOf(parts: JudgeAgainParts, call: StoredCall, verdict: Verd
   return { status, sent, due_in, answerer, marked, draws: { charges: verdict.charges, asks, answered } };
 }
 
-function denial(decidedBy: Decision): Outcome {
-  const { status, sent, error, decision } = denied(decidedBy);
-  return { status, sent, error, decision, decidedBy };
+function denial(verdict: Pick<Verdict, 'decision' | 'fitsWithin'>): Outcome {
+  const { status, sent, error, decision } = denied(verdict);
+  return { status, sent, error, decision, decidedBy: verdict.decision };
 }
 
 /** The earlier votes were cast on other facts, so every ask is open again. */
@@ -230,7 +230,7 @@ async function store(
       'charges' in drawn
         ? { ...inputOf(outcome), ...drawn }
         : drawn.decision.effect === 'deny'
-          ? inputOf(denial(drawn.decision))
+          ? inputOf(denial(drawn))
           : inputOf(heldAgain(drawn.decision, [...asks, ...drawn.asks]));
     const [moved] = await runTransition(runner, END_JUDGING, [input]);
     if (!moved) throw new Overtaken();
