@@ -145,7 +145,9 @@ function layerOpinion(
     return says(source, 'deny', `${trial.tool.name} is not among the tools that this ${source} may use.`);
   }
   const found = rules ? findings(rules, trial) : [];
-  const denial = found.findLast(({ rule }) => rule.effect === 'deny');
+  const denials = found.filter(({ rule }) => rule.effect === 'deny');
+  // A rule that matches comes before those that failed. Of those the first speaks, as it would have.
+  const denial = denials.find(({ failure }) => failure === null) ?? denials[0];
   if (denial) return { verdict: ruleDecision(source, 'deny', denial), asks: [], found };
   const asks = found
     .filter(({ rule, failure }) => rule.effect === 'ask' || failure !== null)

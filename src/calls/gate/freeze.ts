@@ -3,6 +3,7 @@
 import type { CallError } from '../../contract/calls.js';
 import { type JsonValue, stringifyJson, toColumn } from '../../json/index.js';
 import type { Overrun } from '../../policy/charges.js';
+import { isUnevaluated } from '../../policy/unevaluated.js';
 import type { Charge } from '../../policy/verdict.js';
 import { sha256 } from '../../runtime/digest.js';
 import { newId, randomText } from '../../runtime/ids.js';
@@ -147,13 +148,19 @@ export function stoppedByBudget(call: NewCall, overrun: Overrun): NewCall {
   };
 }
 
-/** A denial for want of a fact tells the model if trying later may help, and nothing else about the look-up. */
+/** A denial for want of a fact tells the model what may help, and nothing else about the look-up. */
 function denialError({ verdict: { decision, missingFacts, fitsWithin }, facts }: Judged): CallError {
   const error = deniedError(decision, fitsWithin);
   const hangsOnFacts = facts && (decision.source === 'tenant' || decision.source === 'budget');
-  if (!hangsOnFacts || !hasFailed(facts, missingFacts, 'unavailable')) return error;
-  const hint = 'Something that the policy checks could not be reached. Trying again later may help.';
-  return { ...error, recoverable: true, hint };
+  if (!hangsOnFacts) return error;
+  if (hasFailed(facts, missingFacts, 'unavailable')) {
+    const hint = 'Something that the policy checks could not be reached. Trying again later may help.';
+    return { ...error, recoverable: true, hint };
+  }
+  if (!isUnevaluated(decision) || !hasFailed(facts, missingFacts, 'refused')) return error;
+  const hint =
+    'The policy could not check this call, so it has found nothing against it. Something that the arguments name may not exist. Check them, or tell the user.';
+  return { ...error, hint };
 }
 
 /** A model may write anything for a tool's name, and the call is recorded all the same. */

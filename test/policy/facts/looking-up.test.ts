@@ -76,6 +76,14 @@ test.concurrent('the model is told whether trying later may help, and a failed f
   expect((await refund(100)).status).toBe('denied');
 });
 
+test.concurrent('a charge that does not exist is blamed on the fact, under the first rule that reads it', async () => {
+  const { t } = await openShop();
+  expect(await t.agent.call('refund', { charge: 'ch_2', cents: 1 })).toMatchObject({
+    decision: { rule: 'disputed', reason: expect.stringContaining('the fact "charge" could not be had') },
+    error: { recoverable: false, hint: expect.stringContaining('may not exist') },
+  });
+});
+
 test.concurrent('facts read earlier ones, go through lists, and run together where they can', async () => {
   const t = await createTenant();
   const target = await startTarget();
