@@ -27,6 +27,19 @@ export function fireNextTimers(asks: Ask[], isMet: (ask: Ask) => boolean): Fired
   return { asks: fired, reminds, escalatesTo: [...new Set(named.flat())] };
 }
 
+/** The ask, opened also to those whom its rule asks today. Nothing if that is nobody new, or it asks for more of them. */
+export function regrouped(ask: Ask, held: Ask[], today: Ask[]): Ask | undefined {
+  const isAmong = (asks: Ask[], { id }: Ask): boolean => asks.some((one) => one.id === id);
+  if (isAmong(today, ask)) return undefined;
+  const { source, rule } = ask.decision;
+  const heir = today.find(
+    (one) => one.decision.source === source && one.decision.rule === rule && !isAmong(held, one),
+  );
+  if (!heir || heir.by || heir.quorum > ask.quorum) return undefined;
+  const wide = heir.groups.length === 0 ? { ...ask, groups: [] } : widened(ask, heir.groups);
+  return wide === ask ? undefined : wide;
+}
+
 /** The asks of edited arguments. One that the call had before stays escalated, and no reminder comes twice. */
 export function withTimersFired(asks: Ask[], before: Ask[]): Ask[] {
   const wasReminded = before.some((ask) => ask.reminded);

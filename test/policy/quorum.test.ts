@@ -59,6 +59,30 @@ describe('quorum', () => {
     });
   });
 
+  test('mending a misspelt group reaches the held call, and no other change of groups does', async () => {
+    const rules = (groups, quorum) => [
+      ask('manned', { groups: [groups[0]] }, 'args.n == 0'),
+      ask('stricter', { groups: [groups[1]], quorum }, 'args.n == 1'),
+      ask('misspelt', { groups: [groups[1]] }, 'args.n == 2'),
+    ];
+    const t = await gated({ rules: rules(['legal', 'finanse'], 1) });
+    const [, fay] = await Promise.all([reviewerOf(t, 'lee', 'legal'), reviewerOf(t, 'fay', 'finance')]);
+    const held = [];
+    for (const n of [0, 1, 2]) held.push(await t.agent.call('pay', { n }));
+    await vote(fay, held[2]).expect(403);
+    await t.policy({ rules: rules(['finance', 'finance'], 2) });
+    const { sql } = await sharedServer();
+    const due = () => sql('SELECT FROM tenants WHERE id = $1 AND recheck_due_at IS NOT NULL', [t.id]);
+    await eventually(async () => expect(await due()).toEqual([]));
+    expect((await fay.read(`/v1/approvals/${held[2].id}`)).asks).toMatchObject([
+      { escalated_to: ['finance'] },
+    ]);
+    expect(await Promise.all(held.map(async (call) => (await vote(fay, call)).status))).toEqual([
+      403, 403, 200,
+    ]);
+    expect((await t.agent.waitFor(held[2])).status).toBe('completed');
+  });
+
   test('deciding many gives each its own outcome', async () => {
     const t = await gated({ rules: [ask('big', { quorum: 2 }, 'args.n > 10'), ask('any')] });
     const calls = await Promise.all([1, 11, 2].map((n) => t.agent.call('pay', { n })));

@@ -1,7 +1,7 @@
 // A policy that is not stored, or not yet: checking it, and warning of what it would do.
 
-import { readInParts } from '../../db/in-parts.js';
 import { findIdentity } from '../../access/identity/store.js';
+import { groupsOfReviewers } from '../../access/keys.js';
 import type { Policy, PolicyInput } from '../../contract/policy.js';
 import type { Database } from '../../db/database.js';
 import type { JsonObject } from '../../json/index.js';
@@ -73,19 +73,7 @@ async function schemaOf(
 
 /** An identity's groups are whatever its tokens say, so with one no group is known to be empty. */
 async function reviewersGroups(db: Database, tenant: Tenant): Promise<Set<string> | undefined> {
-  if (await findIdentity(db, tenant)) return undefined;
-  const reviewing = { revoked_at: null, role: { in: ['admin', 'reviewer'] }, groups: { isEmpty: false } };
-  const keys = await readInParts(
-    ({ after, take }) =>
-      db.prisma.apiKey.findMany({
-        where: { tenant_id: tenant.id, id: { gt: after }, ...reviewing },
-        select: { id: true, groups: true },
-        orderBy: { id: 'asc' },
-        take,
-      }),
-    (key) => key.id,
-  );
-  return new Set(keys.flatMap(({ groups }) => groups));
+  return (await findIdentity(db, tenant)) ? undefined : groupsOfReviewers(db, tenant);
 }
 
 async function heldCallWarnings(

@@ -80,6 +80,16 @@ export const FIRE_TIMER = defineTransition<Move & { revision: number; asks: stri
   returns: [],
 });
 
+/** Widens who may vote, since the policy names other groups. */
+export const REGROUP = defineTransition<Move & { revision: number; asks: string }>({
+  name: 'regroup_calls',
+  keepsStatus: true,
+  input: { revision: 'int', asks: 'text' },
+  guard: STILL_HELD,
+  set: 'revision = c.revision + 1, asks = i.asks',
+  returns: [],
+});
+
 /** The vote that met the quorum, if a budget then asks anew. Nobody has voted on that, so the approval starts afresh. */
 export const HOLD_AGAIN = defineTransition<Count & { config_version: number }>({
   name: 'hold_calls_again',

@@ -1,10 +1,10 @@
 import pLimit from 'p-limit';
+import { type RegroupParts, regroup } from '../../approvals/regroup.js';
 import type { CallRow } from '../../calls/call-row.js';
 import { markCalls, outlastWriters, type PausingParts } from '../../calls/dispatch/pausing.js';
 import { deny } from '../../calls/end/cancel.js';
 import type { Lifecycle } from '../../calls/end/lifecycle.js';
 import { denialNow } from '../../calls/gate/judge.js';
-import type { Rulebook } from '../../calls/gate/rulebook.js';
 import { withCall } from '../../calls/read/reader.js';
 import { loadCall } from '../../calls/read/stored-call.js';
 import type { Decision } from '../../contract/policy.js';
@@ -40,8 +40,7 @@ const SET_DUE = {
     WHERE id = (SELECT id FROM tenants WHERE id = $1 AND config_version = $2 FOR NO KEY UPDATE SKIP LOCKED)`,
 };
 
-interface RecheckParts extends SweepParts, PausingParts {
-  rulebook: Rulebook;
+interface RecheckParts extends SweepParts, PausingParts, RegroupParts {
   lifecycle: Lifecycle;
 }
 
@@ -49,7 +48,7 @@ interface RecheckParts extends SweepParts, PausingParts {
  * Denies the waiting calls of a tool that was disabled or deleted, a key that was revoked, or a tenant that was
  * suspended, and the held calls that policy now denies.
  * None of them could start anyway; this takes them out of the inbox and answers their callers.
- * It also brings the waiting calls in line with the tenant's pauses.
+ * It also brings the waiting calls in line with the tenant's pauses, and finds reviewers for those that have none.
  */
 export function recheckDuty(parts: RecheckParts): Duty {
   const { tenant: tenants } = parts.db.prisma;
@@ -90,7 +89,10 @@ async function denyStoppedCalls(parts: RecheckParts, sweep: Sweep, tenant: Tenan
   const judgeAgain = async (call: CallRow): Promise<Decision | undefined> => {
     if (slice.isOver) await slice.next();
     const current = (await parts.tenants.known(tenant.id, call.config_version)) ?? tenant;
-    return denialNow(parts.rulebook, await loadCall(parts.rulebook.catalog, current, call));
+    const stored = await loadCall(parts.rulebook.catalog, current, call);
+    const denial = await denialNow(parts.rulebook, stored);
+    if (!denial && call.status === 'pending_approval') await regroup(parts, stored);
+    return denial;
   };
   let isDone = true;
   for (const status of ['pending_approval', 'queued', 'awaiting_result']) {
