@@ -19,13 +19,20 @@ const MAX_FINDS = 20_000;
 /** `indexOf` can take the product of both lengths, so it is given only this much of a spelling. */
 const ANCHOR_LENGTH = 32;
 
+/** The texts to look for in decoded text: the exact spellings, and each secret as misread UTF-16. */
+export function spellingsOf(secrets: Iterable<string>): string[] {
+  const all = [...secrets];
+  return [...new Set([...exactSpellingsOf(all), ...all.flatMap((secret) => asMisreadUtf16(secret.trim()))])];
+}
+
 /** UTF-16 that nothing announces is read as UTF-8, and the label `utf-16` as little-endian, whatever the sender meant. */
 function asMisreadUtf16(secret: string): string[] {
+  if (secret === '') return [];
   return [[...secret].join('\0'), Buffer.from(secret, 'utf16le').swap16().toString('utf16le')];
 }
 
-/** The texts to look for: each secret as it is, as a form writes it, as misread UTF-16, and in base64. */
-export function spellingsOf(secrets: Iterable<string>, misreadingsOf = asMisreadUtf16): string[] {
+/** Each secret as it is, as a form writes it, and in base64. */
+export function exactSpellingsOf(secrets: Iterable<string>): string[] {
   const spellings = new Set<string>();
   for (const stored of secrets) {
     // A value read from a file ends in a newline, which a header does not carry.
@@ -33,7 +40,6 @@ export function spellingsOf(secrets: Iterable<string>, misreadingsOf = asMisread
     if (secret === '') continue;
     // What looks like an escape in the secret itself is decoded along with the text around it.
     for (const layer of layersOf(secret)) spellings.add(layer).add(layer.replaceAll(' ', '+'));
-    for (const misread of misreadingsOf(secret)) spellings.add(misread);
     for (const encoded of base64Spellings(secret)) {
       spellings.add(encoded).add(encoded.replaceAll('+', '-').replaceAll('/', '_'));
     }

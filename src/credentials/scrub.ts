@@ -2,7 +2,7 @@
 
 import type { Owner } from '../runtime/memory.js';
 import { onThread } from '../runtime/threads.js';
-import { findSpellings, type Span, spellingsOf } from './find-secrets.js';
+import { exactSpellingsOf, findSpellings, type Span, spellingsOf } from './find-secrets.js';
 
 export const REDACTED = '[redacted]';
 
@@ -30,7 +30,7 @@ export function scrubBytes(bytes: Buffer, secrets: Iterable<string>, cut = false
   if (all.length === 0) return bytes;
   const asBytes = all.flatMap((secret) => [secret, Buffer.from(secret).toString('latin1')]);
   // Bytes are searched in every order, so nothing in them is misread.
-  const spellings = spellingsOf(all, () => []);
+  const spellings = exactSpellingsOf(all);
   const text = scrubUtf16(bytes, spellings).toString('latin1');
   return Buffer.from((cut ? scrubCutText : scrubText)(text, asBytes), 'latin1');
 }

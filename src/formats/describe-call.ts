@@ -34,8 +34,11 @@ const ADVICE: Partial<Record<CallStatus, string>> = {
   outcome_unknown: 'Do not simply retry: that could do it twice. Check whether it took effect.',
 };
 
-/** The text is at most `most` characters long, for any of 400 or more. The call's own `max_chars` bounds it too. */
-export function describeCall(call: ToldCall, most?: number): CallDescription {
+/**
+ * The text is at most `most` characters long, for any of 400 or more. The call's own `max_chars` bounds it too.
+ * A `brief` text of the result is told in its place, if that needs no cutting.
+ */
+export function describeCall(call: ToldCall, most?: number, brief?: string): CallDescription {
   const limit = Math.min(
     call.max_chars ?? most ?? LIMITS.modelResultCharacters,
     most ?? Number.POSITIVE_INFINITY,
@@ -59,7 +62,8 @@ export function describeCall(call: ToldCall, most?: number): CallDescription {
   }
   const value = resultOf(call);
   const isEmptyReply = value === null && responseNote(call) !== undefined;
-  const whole = (!isEmptyReply && resultText(call)) || 'The call completed, with no output.';
+  const told = brief !== undefined && brief.length <= room ? brief : resultText(call);
+  const whole = (!isEmptyReply && told) || 'The call completed, with no output.';
   const cut = whole.length > room;
   const trimmed = cut && call.max_chars !== undefined ? jsonPreview(call.id, whole, room) : undefined;
   const text = ((trimmed ?? (cut ? preview(call.id, whole, room) : whole)) + closing).toWellFormed();

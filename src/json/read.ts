@@ -6,7 +6,7 @@ import { TimeSlice } from '../runtime/time-slice.js';
 import { isEscaped, JsonSyntaxError, MAX_JSON_DEPTH, parseJson } from './parse.js';
 import { assemble, type Part, type Path, parsedLength, split } from './parts.js';
 import { isWrittenAhead, stringifyJson } from './stringify.js';
-import { isJsonObject, type JsonValue } from './value.js';
+import { isJsonObject, JsonText, type JsonValue } from './value.js';
 
 /** Up to this many characters outside strings, the worst text takes a few hundredths of a second. */
 const QUICK_CHARACTERS = 128 * 1024;
@@ -83,6 +83,17 @@ export function parseIntoParts(
 /** For a value that was built here and may be large: an equal one, as `readJson` would give it. */
 export async function writtenAhead<Value extends object>(value: Value, owner: Owner): Promise<Value> {
   if (isWrittenAhead(value)) return value;
+  const text = await writeInSlices(value);
+  return hasManyValues(text) ? readStored<Value>(text, owner) : value;
+}
+
+/** For a value that passes through a library, which would go through all of it on the event loop. */
+export async function asTextIfLarge<Value extends object>(value: Value): Promise<Value | JsonText> {
+  const text = await writeInSlices(value);
+  return hasManyValues(text) ? new JsonText(text) : value;
+}
+
+async function writeInSlices(value: object): Promise<string> {
   const slice = new TimeSlice();
   const pieces: string[] = [];
   let text = '';
@@ -90,8 +101,7 @@ export async function writtenAhead<Value extends object>(value: Value, owner: Ow
     text += pieces.splice(0).join('');
     if (slice.isOver) await slice.next();
   }
-  text += pieces.join('');
-  return hasManyValues(text) ? readStored<Value>(text, owner) : value;
+  return text + pieces.join('');
 }
 
 function* writeInSteps(container: object, pieces: string[]): Generator<void> {

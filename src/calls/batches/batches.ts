@@ -1,6 +1,6 @@
 // One model turn: its calls are admitted together, and answered together in the provider's format.
 
-import { type Caller, seesConnectLinks, visibleTo } from '../../access/caller.js';
+import { type Caller, visibleTo } from '../../access/caller.js';
 import type { Catalog } from '../../catalog/catalog.js';
 import type { Batch, BatchInput, BatchQuery, BatchSummary } from '../../contract/batches.js';
 import type { CallStatus, WaitQuery } from '../../contract/calls.js';
@@ -10,12 +10,11 @@ import { metadataText } from '../../contract/metadata.js';
 import { invalidField, notFound } from '../../contract/problem.js';
 import type { Page, Spliced } from '../../contract/shapes.js';
 import { isFinal } from '../../contract/statuses.js';
-import { withoutConnectLinks } from '../../credentials/connections/connect-link.js';
 import type { Database } from '../../db/database.js';
 import { rowsFor, toPage } from '../../db/page.js';
 import { type CallRequest, readCalls } from '../../formats/index.js';
 import type { CallAddress } from '../../formats/provider.js';
-import { isJsonObject, JsonText, parseStored, stringifyJson } from '../../json/index.js';
+import { isJsonObject, parseStored, stringifyJson } from '../../json/index.js';
 import { newId } from '../../runtime/ids.js';
 import { WEIGHT } from '../../runtime/memory.js';
 import type { CallRow } from '../call-row.js';
@@ -83,8 +82,8 @@ export async function submitBatch(
   const batch = await waitForBatch(parts, caller, id, waiting, onAbandon, calls)
     .then((latest) =>
       Array.isArray(latest)
-        ? showBatch(parts, summary, { requests, results: null }, latest)
-        : showStored(parts, latest),
+        ? showBatch(parts, caller, summary, { requests, results: null }, latest)
+        : showStored(parts, caller, latest),
     )
     .catch((error) => showAdmitted(summary, orWhenBusy(calls)(error)));
   return { batch, replayed: false };
@@ -97,11 +96,7 @@ export async function readBatch(
   query: WaitQuery,
   onAbandon?: Patience['onAbandon'],
 ): Promise<Spliced<Batch>> {
-  const batch = await showStored(
-    parts,
-    (await waitForBatch(parts, caller, id, query, onAbandon)) as BatchHead,
-  );
-  return seesConnectLinks(caller) ? batch : new JsonText(withoutConnectLinks(stringifyJson(batch)));
+  return showStored(parts, caller, (await waitForBatch(parts, caller, id, query, onAbandon)) as BatchHead);
 }
 
 export async function listBatches(
@@ -197,7 +192,7 @@ function followed(calls: CallRow[], changed: CallRow[]): CallRow[] | undefined {
   return latest.reduce((sum, call) => sum + payloadSize(call), 0) <= FOLLOWED_BYTES ? latest : undefined;
 }
 
-async function showStored(parts: BatchParts, batch: BatchHead): Promise<Spliced<Batch>> {
+async function showStored(parts: BatchParts, caller: Caller, batch: BatchHead): Promise<Spliced<Batch>> {
   const { db, reader, memory } = parts;
   const { id, tenant_id, calls } = batch;
   if (batch.finished_at === null && calls.every(({ status }) => isFinal(status)))
@@ -212,5 +207,5 @@ async function showStored(parts: BatchParts, batch: BatchHead): Promise<Spliced<
       : { requests: batch.requests, results: null };
   if (!stored) throw notFound('batch', id);
   const contents = { requests: parseStored<CallAddress[]>(stored.requests), results: stored.results };
-  return showBatch(parts, batch, contents, reader.each(memory, calls));
+  return showBatch(parts, caller, batch, contents, reader.each(memory, calls));
 }

@@ -1,6 +1,7 @@
 // A batch as the API shows it. Its results never change once given, since they are made from nothing but its
 // final calls. Only a call whose outcome is unknown can change after that, so a batch with one keeps its results.
 
+import { type Caller, seesConnectLinks } from '../../access/caller.js';
 import type { Catalog } from '../../catalog/catalog.js';
 import type { Batch, BatchSummary } from '../../contract/batches.js';
 import { callError } from '../../contract/call-error.js';
@@ -9,6 +10,7 @@ import type { Format } from '../../contract/catalog.js';
 import { LIMITS } from '../../contract/limits.js';
 import type { Spliced } from '../../contract/shapes.js';
 import { isFinal } from '../../contract/statuses.js';
+import { withoutConnectLinks } from '../../credentials/connections/connect-link.js';
 import type { Database, Rows } from '../../db/database.js';
 import { describeCall } from '../../formats/describe-call.js';
 import { type CallAddress, writeResult } from '../../formats/index.js';
@@ -19,7 +21,7 @@ import type { CallRow } from '../call-row.js';
 import { payloadSize, SMALL_CALL_BYTES } from '../call-row.js';
 import { callForModel } from '../read/for-model.js';
 import type { ReadParts } from '../read/reader.js';
-import { showCall } from '../read/show.js';
+import { endingFor, showCall } from '../read/show.js';
 import type { BatchSummaryRow } from './reader.js';
 
 export interface ResultParts extends ReadParts {
@@ -59,6 +61,7 @@ export function summarizeBatch(
 /** The calls of a full batch may come to a gigabyte. They are read in parts, and only a page's worth is kept. */
 export async function showBatch(
   { db, catalog, memory }: ResultParts,
+  caller: Caller,
   batch: BatchSummaryRow,
   { requests, results: kept }: Contents,
   rows: Iterable<CallRow> | AsyncIterable<CallRow>,
@@ -74,7 +77,7 @@ export async function showBatch(
     const fits = callBytes < LIMITS.pageBytes;
     callBytes += payloadSize(row);
     if (fits) await memory.reserve(payloadSize(row) * WEIGHT.text);
-    calls.push(fits ? showCall(row) : withoutPayloads(row));
+    calls.push((fits ? showCall : withoutPayloads)(endingFor(caller, row)));
     isWriting &&= isFinal(row.status);
     if (!isWriting) continue;
 
@@ -93,7 +96,8 @@ export async function showBatch(
   }
   return Object.assign(summarizeBatch(batch, given !== null), {
     calls,
-    results: given === null ? null : new JsonText(given),
+    results:
+      given === null ? null : new JsonText(seesConnectLinks(caller) ? given : withoutConnectLinks(given)),
   });
 }
 

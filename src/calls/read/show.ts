@@ -17,7 +17,7 @@ export function showCallTo(caller: Caller, call: CallRow): Exclude<Spliced<Call>
 }
 
 /** A result may quote another call's error, as those of `call_status` and of agents do. */
-function endingFor(caller: Caller, call: CallRow): CallRow {
+export function endingFor(caller: Caller, call: CallRow): CallRow {
   if (seesConnectLinks(caller)) return call;
   return { ...call, error: withoutConnectLinks(call.error), result: withoutConnectLinks(call.result) };
 }

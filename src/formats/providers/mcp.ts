@@ -3,7 +3,7 @@ import { isObjectOrItsText, type JsonObject, type JsonValue, stringifyJson } fro
 import { describeCall, responseNote } from '../describe-call.js';
 import { describeWithPictures, relabelled } from '../pictures.js';
 import { callRequest, type Provider } from '../provider.js';
-import { asMcpResult, fileOf, resultOf } from '../result-text.js';
+import { asMcpResult, fileOf, resultOf, resultText } from '../result-text.js';
 import { outputSchemaForHosts } from '../schemas/for-hosts.js';
 import { objectAt } from '../schemas/subschemas.js';
 import { isWordedSince, type ToldCall } from '../wording.js';
@@ -38,9 +38,8 @@ export const mcp: Provider<'mcp'> = {
       call.max_chars !== undefined && upstream && stringifyJson(structured ?? null).length > call.max_chars;
     // A host gets structured content beside the text, so it is neither repeated there nor counted against its length.
     const hasText = upstream?.content.some((block) => block.type === 'text');
-    const alone =
-      hasText && !isOver ? describeCall({ ...call, result: { content: upstream?.content } }) : undefined;
-    const { text, isError, cut } = alone && !alone.cut ? alone : describeCall(call);
+    const brief = hasText && !isOver ? resultText({ result: { content: upstream?.content } }) : undefined;
+    const { text, isError, cut } = describeCall(call, undefined, brief);
     const blocks = (isWordedSince(call, 2) ? upstream?.content.map(relabelled) : upstream?.content) ?? [];
     const media = blocks.filter((block) => block.type !== 'text');
     const verbatim =

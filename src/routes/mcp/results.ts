@@ -11,8 +11,8 @@ import type { Call } from '../../contract/calls.js';
 import { isFinal } from '../../contract/statuses.js';
 import { writeResult } from '../../formats/index.js';
 import { fileOf } from '../../formats/result-text.js';
-import { isJsonObject, type JsonObject, JsonText, type JsonValue, stringifyJson } from '../../json/index.js';
-import { hasManyValues, writtenAhead } from '../../json/read.js';
+import { isJsonObject, type JsonObject, type JsonValue } from '../../json/index.js';
+import { asTextIfLarge } from '../../json/read.js';
 import { stopJoining } from './joining.js';
 import type { McpRequest } from './request.js';
 
@@ -25,9 +25,7 @@ export async function deliver(asked: McpRequest, row: CallRow): Promise<object> 
   const result = await withinOutputSchema(asked, row, call, writeResult('mcp', { tool: call.tool }, call));
   for (const id of await endingsTold(asked.services.catalog, row, call))
     await stopJoining(asked.services.db, row, id);
-  const content = hasManyValues(row.result)
-    ? new JsonText(stringifyJson(await writtenAhead(result.content as JsonValue[], row.tenant_id)))
-    : result.content;
+  const content = await asTextIfLarge(result.content as JsonValue[]);
   return { ...result, content, _meta: { 'toolbooth/call': { id: call.id, status: call.status } } };
 }
 
