@@ -113,6 +113,7 @@ test('old history goes, and the chain verifies from a signed start', async () =>
      FROM calls, generate_series(1, 600) copy WHERE id = $1`,
     [old.id],
   );
+  const idle = await newSession(t.agent);
   await age(neighbour, 30);
   const outdated = await age(t, 8);
   await t.policy({});
@@ -134,6 +135,7 @@ test('old history goes, and the chain verifies from a signed start', async () =>
     await t.admin.get(`/v1/${path}`).expect(404);
   await eventually(async () => expect((await t.admin.read('/v1/deliveries')).data).toHaveLength(1));
   expect(await count(t, 'slack_cards')).toBe(0);
+  await t.agent.get(`/v1/sessions/${idle.id}`).expect(200);
   const counts = await server.sql('SELECT key FROM budget_spends WHERE tenant_id = $1 ORDER BY key', [t.id]);
   expect(counts.map(({ key }) => key)).toEqual([
     expect.stringContaining(lasting.id),

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { type Client, createTenant, stall, startTarget, times } from '../support/index.js';
+import { type Client, createTenant, sharedServer, stall, startTarget, times } from '../support/index.js';
 import { newSession, toolUse } from '../support/turns.js';
 
 const refund = { tool: 'refund', arguments: { order: 'A-1', cents: 1 } };
@@ -105,7 +105,13 @@ test.each([
   const send = (key: string) =>
     t.agent.post(`/v1/${resource}`, { ...request, session_id: session.id }).set('idempotency-key', key);
   const first = await send('one').expect(201);
-  await t.agent.delete(`/v1/sessions/${session.id}`).expect(204);
-  expect((await send('one').expect(200)).body.id).toBe(first.body.id);
-  await send('two').expect(404);
+  const { sql } = await sharedServer();
+  for (const end of [
+    () => sql(`UPDATE sessions SET expires_at = now() - interval '1 second' WHERE id = $1`, [session.id]),
+    () => t.agent.delete(`/v1/sessions/${session.id}`).expect(204),
+  ]) {
+    await end();
+    expect((await send('one').expect(200)).body.id).toBe(first.body.id);
+    await send('two').expect(404);
+  }
 });

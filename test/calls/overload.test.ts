@@ -1,4 +1,6 @@
 // On a heap this small, a few payloads fill a tenant's share of the memory.
+import { once } from 'node:events';
+import { request } from 'node:http';
 import { Readable } from 'node:stream';
 import pg from 'pg';
 import { expect, test } from 'vitest';
@@ -24,6 +26,20 @@ function postChunked(client, call) {
     body: Readable.from([Buffer.from(JSON.stringify(call))]),
     duplex: 'half',
   });
+}
+
+/** Announces a body and never sends it, so any answer comes before reading. */
+async function postOnlyHeaders(client, bytes) {
+  const headers = {
+    authorization: `Bearer ${client.key}`,
+    'content-type': 'application/json',
+    'content-length': bytes,
+  };
+  const sending = request(`${client.url}/v1/calls`, { method: 'POST', headers });
+  sending.flushHeaders();
+  const [{ statusCode }] = await once(sending, 'response');
+  sending.destroy();
+  return statusCode;
 }
 
 /** An MCP server whose every tool answers with this text. */
@@ -105,11 +121,12 @@ test("while replies fill a tenant's share, its bodies get 429, its time-outs wai
   expect(await finished(quiet.agent, 'refund')).toMatchObject({ status: 'completed', attempts: 1 });
   // These are refused after five seconds, by which time the summaries would have timed out.
   const large = { tool: 'report', arguments: { points: Array(500_000).fill({}) } };
-  const [declared, chunked] = await Promise.all([
+  const [declared, chunked, unsent] = await Promise.all([
     noisy.agent.post('/v1/calls', large),
     postChunked(noisy.agent, large),
+    postOnlyHeaders(noisy.agent, 3_800_000),
   ]);
-  expect([declared.status, chunked.status]).toEqual([429, 429]);
+  expect([declared.status, chunked.status, unsent]).toEqual([429, 429, 429]);
   expect(declared.body.detail).toContain("share of the server's memory");
 
   for (const { response } of slow.requests) response.end(report);

@@ -1,6 +1,9 @@
 // Which requests share a statement is a matter of timing, so these tests put the statements together themselves.
 import { pino } from 'pino';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
+import { EventLog } from '../../src/audit/event-log.js';
+import { BatchReader } from '../../src/calls/batches/reader.js';
+import { UnclaimedCalls } from '../../src/calls/run/unclaimed.js';
 import * as approval from '../../src/calls/transitions/approval.js';
 import { checkMarkedBatches } from '../../src/calls/transitions/batches.js';
 import * as claims from '../../src/calls/transitions/claims.js';
@@ -10,8 +13,9 @@ import * as running from '../../src/calls/transitions/running.js';
 import { runTransition, Transitions } from '../../src/calls/transitions/transition.js';
 import { Database } from '../../src/db/database.js';
 import { migrate } from '../../src/db/migrate.js';
+import { Vault } from '../../src/db/vault.js';
 import { newId } from '../../src/runtime/ids.js';
-import { createDatabase, eventually, onCleanup, sql } from '../support/index.js';
+import { createDatabase, eventually, onCleanup, sql, times } from '../support/index.js';
 
 const url = await createDatabase();
 await migrate(url);
@@ -216,4 +220,32 @@ describe('one admitting statement', () => {
     const tables = ['calls', 'batches', 'idempotency_keys', 'unsealed_events'];
     expect(await Promise.all(tables.map(count))).toEqual([2, 1, 2, 5]);
   });
+});
+
+test('idle waits on batches, idle claims and event streams share their reads', async () => {
+  const id = await newTenant();
+  const [batches, unclaimed] = [new BatchReader(db), new UnclaimedCalls(db)];
+  const log = new EventLog(db, new Vault([Buffer.alloc(32)]));
+  const search = {
+    holder: 'agent',
+    answerer: 'caller',
+    tools: null,
+    except_tools: [],
+    user_ids: null,
+    max: 1,
+  };
+  await log.seal();
+  const run = vi.spyOn(db, 'run');
+  const reads = {
+    batch: (n) => expect(batches.visible({ tenant: { id } }, `batch_${n}`)).rejects.toThrow(/batch_/),
+    claim: () => unclaimed.find(id, search),
+    head: () => log.nextHead(id),
+    events: () => log.between(id, 0, 200),
+  };
+  for (const [name, read] of Object.entries(reads)) {
+    run.mockClear();
+    await times(200, read);
+    expect(run.mock.calls.length, name).toBeOneOf([1, 2, 3]);
+  }
+  run.mockRestore();
 });

@@ -45,6 +45,14 @@ test.each([
   ['allow does not lift blocked', { rules: [rule('allow')] }, { risk: 'blocked' }, 'deny', 'tool'],
   ['the first match speaks', { rules: [rule('allow'), rule('deny')] }, {}, 'allow', 'tenant'],
   ['a failing deny denies', { rules: [rule('deny', 'args.x'), rule('allow')] }, {}, 'deny', 'tenant'],
+  [
+    'so does one on text that is no number',
+    { rules: [rule('deny', 'double("5,000") > 100.0')] },
+    {},
+    'deny',
+    'tenant',
+  ],
+  ['or on empty text', { rules: [rule('deny', 'int("") > 100')] }, {}, 'deny', 'tenant'],
   ['a failing allow asks', { rules: [rule('allow', 'args.x'), rule('allow')] }, {}, 'ask', 'tenant'],
   [
     'a failure does not hide a later deny',

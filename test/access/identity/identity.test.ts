@@ -22,9 +22,11 @@ test('an agent calls and a reviewer of the right group approves, each with a tok
   const ada = await as({ realm: { roles: ['staff', 'lead'] }, groups: ['finance'] });
   expect(await bot.read('/v1/me')).toMatchObject({ tenant_id: t.id, role: 'agent', key_id: null });
   expect(await ada.read('/v1/me')).toMatchObject({ role: 'reviewer', subject: 'ada', groups: ['finance'] });
-  const held = await bot.call('refund', {});
+  // It stands in for a key, and so says whom it acts for.
+  const asserted = { user_id: 'bob', context: { customer: 17 } };
+  const held = await bot.call('refund', {}, asserted);
   await ada.approve(held);
-  expect(await bot.waitFor(held)).toMatchObject({ status: 'completed', subject: 'bot' });
+  expect(await bot.waitFor(held)).toMatchObject({ status: 'completed', subject: 'bot', ...asserted });
 
   await t.admin.delete('/v1/identity').expect(204);
   await bot.post('/v1/calls', { tool: 'refund', arguments: {} }).expect(401);
