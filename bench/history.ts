@@ -28,6 +28,9 @@ export async function copyCall(
   );
 }
 
+const OF_EVENT = `type, actor, at, hash_bytes,
+  attempt, tool_version, tool, status, as_proposed, detail, arguments_hash, result_hash`;
+
 /** Gives the copies their events. These only add weight: their hashes would not pass a verification. */
 export async function copyEvents(
   cluster: Pick<Cluster, 'sql'>,
@@ -37,14 +40,14 @@ export async function copyEvents(
 ): Promise<void> {
   await cluster.sql(
     `WITH original AS (
-       SELECT *, row_number() OVER (ORDER BY sequence) AS nth, count(*) OVER () AS each FROM events
+       SELECT *, row_number() OVER (ORDER BY sequence) AS nth, count(*) OVER () AS each FROM packed_events
        WHERE tenant_id = (SELECT tenant_id FROM calls WHERE id = $1) AND resource_id = $1
      ), head AS (
        UPDATE chain_heads h SET sequence = h.sequence + $3::int * each, batch_start = h.sequence + $3 * each FROM original
        WHERE h.tenant_id = original.tenant_id AND nth = 1 RETURNING h.sequence - $3 * each AS before
      )
-     INSERT INTO events (tenant_id, sequence, type, actor, resource_id, data, at, hash)
-     SELECT tenant_id, before + (copy - 1) * each + nth, type, actor, ${PAST_ID}, data, at, hash
+     INSERT INTO packed_events (tenant_id, sequence, resource_id, ${OF_EVENT})
+     SELECT tenant_id, before + (copy - 1) * each + nth, ${PAST_ID}, ${OF_EVENT}
      FROM generate_series(1, $3) AS copy, original, head`,
     [id, series, copies],
   );

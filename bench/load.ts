@@ -11,6 +11,8 @@ export interface Subject {
   /** Absent for a GET. `n` differs in each request. */
   body?(n: number): unknown;
   headers?: Record<string, string>;
+  /** Leaves out the idempotency key that the SDK would send. */
+  isKeyless?: boolean;
   /** An answer with no body is given as its status. */
   isRight(answer, n: number): boolean;
   /** For work of several requests: sends the rest, given the first answer, and gives the last. */
@@ -47,7 +49,7 @@ export async function load(subject: Subject, clients: number, seconds: number, l
   const send: Send = async (path, body, key = subject.key) => {
     const headers = { 'content-type': 'application/json', ...subject.headers };
     if (key) headers.authorization = `Bearer ${key}`;
-    if (body) headers['idempotency-key'] = randomUUID();
+    if (body && !subject.isKeyless) headers['idempotency-key'] = randomUUID();
     const method = body ? 'POST' : 'GET';
     const response = await pool.request({ method, path, headers, body: body && JSON.stringify(body) });
     const text = await response.body.text();

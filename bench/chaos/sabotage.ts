@@ -23,7 +23,7 @@ export const SABOTAGE = {
   // A pause is stored, and the gate never hears of it.
   paused: trigger('UPDATE ON tenants FOR EACH ROW', 'NEW.has_pauses := false'),
   // Events are altered after they are hashed.
-  audit: trigger('INSERT ON events FOR EACH ROW', `NEW.actor := 'someone else'`),
+  audit: trigger('INSERT ON packed_events FOR EACH ROW', `NEW.actor := 'someone else'`),
 };
 
 export type Sabotage = keyof typeof SABOTAGE;

@@ -77,7 +77,7 @@ async function makeHistory(cluster: Cluster, tenant: TestTenant, calls: number):
     [tenant.id],
   );
   const { events } = await seal();
-  await Promise.all(['calls', 'events'].map((table) => cluster.sql(`VACUUM ANALYZE ${table}`)));
+  await Promise.all(['calls', 'packed_events'].map((table) => cluster.sql(`VACUUM ANALYZE ${table}`)));
   await cluster.sql('CHECKPOINT');
   return events;
 }
@@ -93,7 +93,7 @@ async function underSteadyLoad(stage: Stage, seconds: number): Promise<void> {
   ]);
   await cluster.sql(`ALTER SYSTEM SET autovacuum_naptime = '1s'`);
   await cluster.sql('SELECT pg_reload_conf()');
-  for (const table of ['calls', 'unsealed_events'])
+  for (const table of ['calls', 'packed_unsealed_events'])
     await cluster.sql(`ALTER TABLE ${table} SET (autovacuum_vacuum_threshold = ${Math.ceil(200 * seconds)})`);
   const mib = async (): Promise<number> =>
     (await cluster.sql('SELECT pg_database_size(current_database())::float8 / 2 ^ 20 AS mib'))[0].mib;

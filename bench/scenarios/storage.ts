@@ -6,20 +6,29 @@ import { calling, echoTenant, type Stage, startToolbooth, takingTurns } from '..
 export const about = 'The bytes that a call and a turn write to the log, and keep';
 
 const REQUESTS = 20_000;
-const TABLES = ['calls', 'events', 'batches', 'idempotency_keys'];
+const TABLES = ['calls', 'packed_events', 'batches', 'idempotency_keys'];
 
 export async function run(stage: Stage): Promise<void> {
   const call = await measure(stage, (tenant) => calling('A single call', tenant));
+  const keyless = await measure(stage, (tenant) => ({
+    ...calling('A call with no key', tenant),
+    isKeyless: true,
+  }));
   const turn = await measure(stage, (tenant) => takingTurns('A turn of one call', tenant));
   printTable(
     ['Bytes for each', 'log', 'kept', ...TABLES.flatMap((table) => [table, 'its indexes'])],
     [
       ['A single call', ...call],
+      ['A call with no key', ...keyless],
       ['A turn of one call', ...turn],
     ],
   );
   atMost("a call's log, kB", call[0] / 1000, 4.9);
   atMost('what a call keeps, kB', call[1] / 1000, 2.3);
+  atMost('the log of a call with no key, kB', keyless[0] / 1000, 4.9);
+  atMost('what a call with no key keeps, kB', keyless[1] / 1000, 2.3);
+  atMost("a turn's log, kB", turn[0] / 1000, 7.8);
+  atMost('what a turn keeps, kB', turn[1] / 1000, 3.9);
 }
 
 /** On a new database. What is kept is counted as it lies, with the room that old versions of rows have left. */

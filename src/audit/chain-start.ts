@@ -1,6 +1,6 @@
 // Where a tenant's chain starts once its oldest events are deleted. The start is signed, and moves before they go.
-import type { Database, Rows, Statement } from '../db/database.js';
-import { chainHashOfStored, FIRST_HASH, START, type StartClaim } from './chain.js';
+import type { Database, Statement } from '../db/database.js';
+import { chainHashOfStored, FIRST_HASH, type SealedEvent, START, type StartClaim } from './chain.js';
 import type { Signer } from './signer.js';
 
 const EVENTS_PER_SCAN = 20_000;
@@ -54,10 +54,9 @@ const MOVE_START: Statement = {
       WHERE start.sequence < excluded.sequence`,
 };
 
-type LastEvent = Pick<Rows.Event, 'type' | 'actor' | 'data' | 'at' | 'hash'> & {
-  number: number;
+interface LastEvent extends SealedEvent {
   previous_hash: string | null;
-};
+}
 
 export async function readStart(db: Database, tenantId: string): Promise<ChainStart> {
   return (await db.run<ChainStart>(READ_START, [tenantId]))[0] ?? { sequence: 0, hash: FIRST_HASH };

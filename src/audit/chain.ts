@@ -51,6 +51,16 @@ export function chainHash(previousHash: string, event: object): string {
   return sha256(previousHash + canonicalJson(event));
 }
 
+/** An event as it is read back from its chain. `data` is JSON text. */
+export interface SealedEvent {
+  number: number;
+  type: string;
+  actor: string;
+  data: string;
+  at: Date;
+  hash: string;
+}
+
 export interface StoredEvent {
   tenantId: string;
   sequence: number;

@@ -1,8 +1,8 @@
 // The chain as it leaves the server: exports, checkpoints, and the server's own check of it.
 import type { AuditRecord, Checkpoint, Verification } from '../contract/audit.js';
 import { invalidField, Problem } from '../contract/problem.js';
-import type { Rows, Statement } from '../db/database.js';
-import { CHECKPOINT, type Claim, eventId } from './chain.js';
+import type { Statement } from '../db/database.js';
+import { CHECKPOINT, type Claim, eventId, type SealedEvent } from './chain.js';
 import { type ChainStart, readStart } from './chain-start.js';
 import type { EventLog, Head } from './event-log.js';
 import { openCheckpoint, verifyExport } from './verifier.js';
@@ -17,7 +17,9 @@ const READ_CHAIN: Statement = {
     WHERE tenant_id = $1 AND sequence > $2 AND sequence <= $3 ORDER BY sequence LIMIT ${PAGE_SIZE}`,
 };
 
-type ChainRow = Pick<Rows.Event, 'type' | 'actor' | 'data' | 'at' | 'hash' | 'seal'> & { number: number };
+interface ChainRow extends SealedEvent {
+  seal: string | null;
+}
 
 /** The stretch of a chain that an export holds. */
 interface Extent {

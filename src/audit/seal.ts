@@ -31,6 +31,9 @@ const LINKS = new InputRows(
   CLAIMS.nextParameter,
 );
 
+const MOVED_AS_THEY_ARE = `tenant_id, type, actor, resource_id, data, at,
+  attempt, tool_version, tool, status, as_proposed, detail, arguments_hash, result_hash`;
+
 /**
  * A head moves only from where it was read, and a tenant's events move only with its head. So sealers
  * need no lock, and one that is paused or killed holds nobody up.
@@ -46,13 +49,12 @@ const STORE_SEALED: Statement = {
         WHERE head.sequence + 1 = excluded.batch_start
       RETURNING tenant_id
     ), moved AS (
-      DELETE FROM unsealed_events event
+      DELETE FROM packed_unsealed_events event
       USING (${LINKS.sql}) link
       WHERE event.id = ANY (ARRAY[link.id::bigint]) AND event.tenant_id = ANY (ARRAY(SELECT tenant_id FROM advanced))
-      RETURNING event.tenant_id, link.sequence, event.type, event.actor, event.resource_id, event.data,
-                event.at, link.hash, link.seal
+      RETURNING ${MOVED_AS_THEY_ARE}, link.sequence, decode(link.hash, 'hex'), link.seal
     ), stored AS (
-      INSERT INTO events (tenant_id, sequence, type, actor, resource_id, data, at, hash, seal)
+      INSERT INTO packed_events (${MOVED_AS_THEY_ARE}, sequence, hash_bytes, seal)
       SELECT * FROM moved
     )
     SELECT tenant_id FROM advanced`,

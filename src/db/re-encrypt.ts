@@ -11,8 +11,8 @@ const PAYLOAD_TABLES = [
   'sessions',
   'session_state',
   'idempotency_keys',
-  'unsealed_events',
-  'events',
+  'packed_unsealed_events',
+  'packed_events',
 ];
 const BATCH_SIZE = 200;
 

@@ -104,7 +104,7 @@ test('the database refuses to change a sealed event, and a change that is forced
   await expect(server.sql('DELETE FROM events WHERE tenant_id = $1', [victim.id])).rejects.toThrow(
     /cannot be changed/,
   );
-  await tamperWith(victim, "UPDATE events SET data = 'broken' WHERE MINE AND sequence = 8");
+  await tamperWith(victim, "UPDATE packed_events SET data = 'broken' WHERE MINE AND sequence = 8");
   expect(await victim.admin.read('/v1/audit/verify')).toMatchObject({ ok: false, first_bad: 8 });
   await tamperWith(victim, 'DELETE FROM events WHERE MINE AND sequence = 3');
   expect(await victim.admin.read('/v1/audit/verify')).toMatchObject({ ok: false, first_bad: 3 });
@@ -130,7 +130,7 @@ test('later seals do not vouch for a rewritten stretch', async () => {
   const { hash } = rehash(original.with(8, { ...original[8], actor: 'someone' }))[8];
   await tamperWith(
     victim,
-    `UPDATE events SET actor = 'someone', hash = '${hash}', seal = NULL WHERE MINE AND sequence = 9;
+    `UPDATE packed_events SET actor = 'someone', hash = '${hash}', seal = NULL WHERE MINE AND sequence = 9;
      UPDATE chain_heads SET hash = '${hash}' WHERE MINE`,
   );
   await victim.tool('later');

@@ -38,7 +38,7 @@ async function age(t: TestTenant, days: number) {
     ${Object.entries(TIMES)
       .map(([table, columns]) => `UPDATE ${table} SET ${columns.map(earlier)} WHERE ${mine};`)
       .join('\n')}
-    INSERT INTO unsealed_events (tenant_id, type, actor, resource_id, data, at)
+    INSERT INTO packed_unsealed_events (tenant_id, type, actor, resource_id, data, at)
       SELECT tenant_id, type, actor, resource_id, data, at - interval '${days} days' FROM events WHERE ${mine} ORDER BY sequence;
     DELETE FROM events WHERE ${mine};
     DELETE FROM chain_heads WHERE ${mine}`);

@@ -34,7 +34,7 @@ function submission(tenant_id: string, tools: string[], fields: Partial<Submissi
   const calls = tools.map(
     (tool): NewCall => ({
       ...common,
-      ...{ id: newId('call'), tool, tool_version: 1, arguments: '{}', arguments_hash: 'hash', salt: 'salt' },
+      ...{ id: newId('call'), tool, tool_version: 1, arguments: '{}', arguments_hash: 'abcd', salt: 'salt' },
       ...{ status: 'queued', due_in: 0, window: { tenant: 3, tool: 2 }, eager_lease: 60, detail: {} },
       ...{ by_model: false, depth: 0, cached: false, repeatable: false, sent: false },
       batch_id: fields.batch?.id,

@@ -131,7 +131,7 @@ describe.concurrent('Postgres', () => {
 
     await cluster.sql(`
       CREATE FUNCTION full_disk() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE disk_full; END $$;
-      CREATE TRIGGER full_disk BEFORE INSERT ON unsealed_events EXECUTE FUNCTION full_disk()`);
+      CREATE TRIGGER full_disk BEFORE INSERT ON packed_unsealed_events EXECUTE FUNCTION full_disk()`);
     await refusesWrites(/disk is full/);
     await unready(/disk is full/);
     expect(cluster.logs).toContain('disk is full');

@@ -1,12 +1,7 @@
 // A batch finishes once, in the statement that ends its last call.
 
 import type { StatementRunner } from '../../db/database.js';
-import { SYSTEM } from '../../tenants/events.js';
-
-/** Rows for `unsealed_events`, one for each batch in `finished`. */
-export function batchEventsOf(finished: string): string {
-  return `SELECT tenant_id, 'batch.finished', '${SYSTEM}', id, '{"id":"' || id || '","status":"final"}' FROM ${finished}`;
-}
+import { recordBatchEventsOf } from './events.js';
 
 /**
  * Part of each transition that can end calls. Two statements that end a batch's last two calls at the same moment
@@ -41,7 +36,7 @@ const FINISH_BATCHES = {
       ) IS NULL
       RETURNING id, tenant_id
     )
-    INSERT INTO unsealed_events (tenant_id, type, actor, resource_id, data) ${batchEventsOf('finished')}`,
+    ${recordBatchEventsOf('finished')}`,
 };
 
 /** Finishes those of these batches that have no open call, and are not finished yet. */

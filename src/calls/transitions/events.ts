@@ -1,5 +1,7 @@
 // The events that a transition writes, in the statement that makes them true.
 
+import { SYSTEM } from '../../tenants/events.js';
+
 /** Further ids and digests for a call's events. */
 export interface EventDetail {
   /** Of the facts that the call was judged on. */
@@ -12,23 +14,6 @@ export interface EventDetail {
   source?: string;
   vote?: 'approve' | 'reject';
 }
-
-/** A member of a JSON object, or NULL if its value is. The value needs no escaping. */
-function member(name: string, value: string): string {
-  return `',"${name}":"' || ${value} || '"'`;
-}
-
-// The digests tie what was proposed, approved, run and returned. The members are in alphabetical order,
-// which spares the sealer from sorting them.
-const DATA = `concat(
-  '{"arguments_hash":"', arguments_hash, '"',
-  ',"attempt":' || nullif(attempts, 0),
-  ${member('id', 'id')},
-  ',' || nullif(btrim(detail, '{}'), ''),
-  ${member('result_hash', `encode(sha256(convert_to(salt || coalesce(result, error), 'UTF8')), 'hex')`)},
-  ${member('status', `CASE WHEN type ^@ 'approval.' THEN approval_status ELSE status END`)},
-  ',"tool":' || to_json(tool) || ',"tool_version":' || tool_version,
-  '}')`;
 
 /** What an event says of its call. */
 export const EVENT_SUBJECT = [
@@ -45,9 +30,43 @@ export const EVENT_SUBJECT = [
   'error',
 ];
 
-/** Writes an event for each row of `query`, which has the `EVENT_SUBJECT`, `type`, `actor` and `detail`. */
-export function recordEventsOf(query: string): string {
+/** How the `detail` of a new call begins, unless its arguments were repaired. */
+const AS_PROPOSED = `('{"proposed_hash":"' || arguments_hash || '"')`;
+
+/**
+ * The columns from which the SQL function `event_data` spells out a call's `data`. The digests tie what was proposed,
+ * approved, run and returned. The name of a tool that does not exist is a model's own text, and so is left out.
+ */
+const PACKED = {
+  attempt: 'nullif(attempts, 0)',
+  tool_version: 'tool_version',
+  tool: 'CASE WHEN tool_version IS NOT NULL THEN tool END',
+  status: `CASE WHEN type ^@ 'approval.' THEN approval_status WHEN type <> 'call.' || status THEN status END`,
+  as_proposed: `detail ^@ ${AS_PROPOSED}`,
+  detail: `nullif(btrim(replace(detail, ${AS_PROPOSED}, ''), '{,}'), '')`,
+  arguments_hash: `decode(arguments_hash, 'hex')`,
+  result_hash: `sha256(convert_to(salt || coalesce(result, error), 'UTF8'))`,
+};
+
+const INSERT = `INSERT INTO packed_unsealed_events (tenant_id, type, actor, resource_id, ${Object.keys(PACKED)})`;
+
+/** A batch's event says nothing that its type and its id do not. */
+function batchEventsOf(finished: string): string {
+  const nothing = Object.keys(PACKED).map(() => 'NULL');
+  return `SELECT tenant_id, 'batch.finished', '${SYSTEM}', id, ${nothing} FROM ${finished}`;
+}
+
+/**
+ * Writes an event for each row of `query`, which has the `EVENT_SUBJECT`, `type`, `actor` and `detail`.
+ * After those comes one for each of the `finishedBatches`.
+ */
+export function recordEventsOf(query: string, finishedBatches?: string): string {
   return `
-    INSERT INTO unsealed_events (tenant_id, type, actor, resource_id, data)
-    SELECT tenant_id, type, actor, id, ${DATA} FROM (${query}) event`;
+    ${INSERT} SELECT tenant_id, type, actor, id, ${Object.values(PACKED)} FROM (${query}) event
+    ${finishedBatches ? `UNION ALL ${batchEventsOf(finishedBatches)}` : ''}`;
+}
+
+/** The same for batches that finish while no call of theirs changes. */
+export function recordBatchEventsOf(finished: string): string {
+  return `${INSERT} ${batchEventsOf(finished)}`;
 }

@@ -5,7 +5,6 @@ import { isFinal } from '../../contract/statuses.js';
 import type { Rows, StatementRunner } from '../../db/database.js';
 import { type Columns, InputRows } from '../../db/input-rows.js';
 import { CALL_COLUMNS, type CallRow } from '../call-row.js';
-import { batchEventsOf } from './batches.js';
 import { dueWhenFinal } from './endings.js';
 import { type EventDetail, recordEventsOf } from './events.js';
 import { FRESH_UNTIL } from './fresh-facts.js';
@@ -253,17 +252,17 @@ const insertText = (alongside: string): string => `
       FROM placed
       RETURNING id, ${DERIVED},
         CASE WHEN status = 'queued' THEN (SELECT max(of_tenant) FROM tools WHERE tenant_id = calls.tenant_id) END AS place
-    ), ${alongside} recorded AS (${recordEventsOf(`
-      SELECT id, tenant_id, subject AS actor, tool, tool_version, arguments_hash, salt, result, error, detail, type,
+    ), ${alongside} recorded AS (${recordEventsOf(
+      `SELECT id, tenant_id, subject AS actor, tool, tool_version, arguments_hash, salt, result, error, detail, type,
         CASE WHEN type = 'call.running' THEN 'running' ELSE status END AS status,
         (type = 'call.running')::int AS attempts, 'pending' AS approval_status
       FROM (
         SELECT *, unnest(CASE WHEN eager THEN '{call.queued,call.running}'
           WHEN held THEN '{call.pending_approval,approval.requested}' ELSE ARRAY['call.' || status] END) AS type
         FROM placed
-      ) announced`)}
-      UNION ALL ${batchEventsOf('accepted WHERE format IS NOT NULL AND is_final')}
-    )
+      ) announced`,
+      'accepted WHERE format IS NOT NULL AND is_final',
+    )})
     SELECT * FROM inserted FULL JOIN (SELECT id FROM accepted WHERE format IS NOT NULL) batch USING (id)`;
 
 const INSERT_CALLS = { name: 'insert_calls', text: insertText('') };

@@ -4,7 +4,7 @@ import type { Database, Statement, StatementRunner } from '../../db/database.js'
 import { groupAcrossTenants } from '../../db/group-across-tenants.js';
 import { type Columns, InputRows } from '../../db/input-rows.js';
 import { CALL_COLUMNS, type CallRow, columnsOf } from '../call-row.js';
-import { batchEventsOf, FINISH_THEIR_BATCHES } from './batches.js';
+import { FINISH_THEIR_BATCHES } from './batches.js';
 import { EVENT_SUBJECT, type EventDetail, recordEventsOf } from './events.js';
 import { leaveMarksOf } from './marks.js';
 
@@ -57,6 +57,8 @@ export function after(seconds: string): string {
 
 const MOVE: Columns = { id: 'text', tenant_id: 'text', actor: 'text', events: 'words', detail: 'json' };
 
+const EVENTS_OF_MOVED = `SELECT ${EVENT_SUBJECT}, actor, detail, unnest(events) AS type FROM moved`;
+
 const LEAVE_MARKS = leaveMarksOf(
   'SELECT id, tenant_id, marked_session AS session_id, additions AS marked FROM moved WHERE finished_at IS NOT NULL',
 );
@@ -77,8 +79,7 @@ export function defineTransition<Input extends Move>(definition: Definition): Tr
         ${leavesMarks ? 'c.session_id AS marked_session, i.marked AS additions,' : ''}
         ${keepsStatus ? 'i.events' : `i.events || ('call.' || c.status)`} AS events
     ), ${mayEnd ? `${FINISH_THEIR_BATCHES},` : ''} ${leavesMarks ? `${LEAVE_MARKS},` : ''} recorded AS (
-      ${recordEventsOf(`SELECT ${EVENT_SUBJECT}, actor, detail, unnest(events) AS type FROM moved`)}
-      ${mayEnd ? `UNION ALL ${batchEventsOf('finished')}` : ''}
+      ${recordEventsOf(EVENTS_OF_MOVED, mayEnd && 'finished')}
     )
     SELECT ${columnsOf('moved', ['id', ...returns])}, ${hasBacklog('tenant_id = moved.tenant_id')} AS backlog
     FROM moved`;

@@ -97,10 +97,10 @@ export async function loadDump(
   );
 }
 
-/** A table takes its indexes, sequences and triggers along. */
+/** A table takes its indexes, sequences and triggers along. `ALTER TABLE` moves a view too. */
 async function movablesIn(client: pg.Client, schema: string): Promise<string[]> {
   const { rows } = await client.query<{ object: string }>(
-    `SELECT 'TABLE ' || oid::regclass AS object FROM pg_class WHERE relnamespace = $1::regnamespace AND relkind = 'r'
+    `SELECT 'TABLE ' || oid::regclass AS object FROM pg_class WHERE relnamespace = $1::regnamespace AND relkind IN ('r', 'v')
      UNION ALL SELECT 'FUNCTION ' || oid::regprocedure FROM pg_proc WHERE pronamespace = $1::regnamespace`,
     [pg.escapeIdentifier(schema)],
   );

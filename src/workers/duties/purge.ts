@@ -17,7 +17,7 @@ const CONNECTIONS_PER_PART = 8;
 const ROUND_MS = 2000;
 
 /** These have no foreign key, which would slow each insert. The chain can go only after its tenant. */
-const UNLINKED = ['calls', 'batches', 'idempotency_keys', 'unsealed_events', 'request_buckets'];
+const UNLINKED = ['calls', 'batches', 'idempotency_keys', 'packed_unsealed_events', 'request_buckets'];
 /** Revoking a token needs its provider, whose client secret may be one of the secrets. */
 const NEEDED_TO_REVOKE = ['connections', 'providers', 'secrets'];
 
