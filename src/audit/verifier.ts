@@ -1,7 +1,7 @@
 // Checks the lines of an export with public keys alone. The server and `toolbooth audit verify` share it.
 import { compactVerify, createLocalJWKSet, errors, type JSONWebKeySet } from 'jose';
 import type { Verification } from '../contract/audit.js';
-import { isJsonObject, type JsonObject, JsonSyntaxError, parseJson } from '../json/index.js';
+import { isJsonObject, type JsonObject, tryParseJson } from '../json/index.js';
 import {
   CHECKPOINT,
   type Claim,
@@ -164,12 +164,8 @@ class Walk {
 }
 
 function readRecord(line: string, number: number): JsonObject {
-  try {
-    const record = parseJson(line);
-    if (isJsonObject(record)) return record;
-  } catch (error) {
-    if (!(error instanceof JsonSyntaxError)) throw error;
-  }
+  const record = tryParseJson(line);
+  if (isJsonObject(record)) return record;
   throw new Break(number, `Event ${number} is not a JSON object.`);
 }
 

@@ -4,11 +4,10 @@ import {
   canonicalJson,
   isJsonObject,
   type JsonObject,
-  JsonSyntaxError,
   JsonText,
   type JsonValue,
-  parseJson,
   stringifyJson,
+  tryParseJson,
 } from '../json/index.js';
 import { asFile, type FileResult, fileNote, textIn } from './files.js';
 import { isWordedSince, type ToldCall } from './wording.js';
@@ -79,13 +78,9 @@ function repeats(text: string, data: unknown): boolean {
   const forms = values.length === 1 ? [data, values[0]] : [data];
   if (forms.includes(text)) return true;
   if (text.length > LIMITS.modelResultCharacters || data instanceof JsonText) return /^\s*[{[]/.test(text);
-  try {
-    const told = canonicalJson(parseJson(text));
-    return forms.some((form) => canonicalJson(form) === told);
-  } catch (error) {
-    if (error instanceof JsonSyntaxError) return false;
-    throw error;
-  }
+  const parsed = tryParseJson(text);
+  const told = parsed === undefined ? undefined : canonicalJson(parsed);
+  return told !== undefined && forms.some((form) => canonicalJson(form) === told);
 }
 
 function isMcpBlock(block: JsonValue): block is JsonObject {

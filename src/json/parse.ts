@@ -24,6 +24,20 @@ export function parseJson(source: string, maxDepth: number = MAX_JSON_DEPTH): Js
   return inexact.length === 0 ? value : parseKeeping(text, inexact);
 }
 
+/** For text that may not be JSON, in which case it gives `undefined`. */
+export function tryParseJson(text: string): JsonValue | undefined {
+  try {
+    return parseJson(text);
+  } catch (error) {
+    return ignoreSyntaxError(error);
+  }
+}
+
+/** As a handler of a failure to read, it gives `undefined` for text that is not JSON and throws anything else. */
+export function ignoreSyntaxError(error: unknown): undefined {
+  if (!(error instanceof JsonSyntaxError)) throw error;
+}
+
 /** What `stringifyJson` would write of this text's value, several times sooner. Undefined if it has an exact number. */
 export function compactNatively(text: string): string | undefined {
   return scan(text, MAX_JSON_DEPTH).length === 0 ? JSON.stringify(parseNatively(text)) : undefined;

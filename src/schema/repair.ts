@@ -1,7 +1,7 @@
 import type { Repair } from '../contract/calls.js';
 import {
+  ignoreSyntaxError,
   isJsonObject,
-  JsonSyntaxError,
   type JsonValue,
   MAX_JSON_DEPTH,
   pointerTo,
@@ -66,7 +66,7 @@ function* repairText(run: Evaluation, nodes: SchemaNode[], text: string, place: 
   const maxDepth = MAX_JSON_DEPTH - place.depth;
   const decoded = /^(?:true|false)$/i.test(text)
     ? text.toLowerCase() === 'true'
-    : yield* waitFor(readJson(text, run.effort.owner, { maxDepth }).catch(notJson));
+    : yield* waitFor(readJson(text, run.effort.owner, { maxDepth }).catch(ignoreSyntaxError));
   if (decoded === undefined || typeof decoded === 'string') return unchanged;
   const type = typeOf(decoded);
   if (!nodes.every((node) => canBe(node, type, run.effort))) return unchanged;
@@ -81,11 +81,6 @@ function* repairText(run: Evaluation, nodes: SchemaNode[], text: string, place: 
     detail: `Read text as ${nameType(type)}.`,
   };
   return { value: inner.value, repairs: [made, ...inner.repairs] };
-}
-
-function notJson(error: unknown): undefined {
-  if (error instanceof JsonSyntaxError) return undefined;
-  throw error;
 }
 
 /** `enclosing` are the parts that chose `nodes` as a branch: what they require is required here too. */

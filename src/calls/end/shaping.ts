@@ -4,11 +4,10 @@ import type { Detector, Redactions } from '../../contract/results.js';
 import { asMcpResult, resultText } from '../../formats/result-text.js';
 import {
   type JsonObject,
-  JsonSyntaxError,
   type JsonValue,
-  parseJson,
   parseStored,
   stringifyJson,
+  tryParseJson,
 } from '../../json/index.js';
 import type { ToolFields } from '../../policy/condition.js';
 import { valuesOf } from '../../policy/marks.js';
@@ -91,12 +90,8 @@ function dataIn(result: JsonValue): JsonValue {
   const structured = asMcpResult(result)?.structuredContent;
   if (structured !== undefined) return structured;
   const text = resultText({ result });
-  try {
-    return parseJson(text);
-  } catch (error) {
-    if (error instanceof JsonSyntaxError) return text;
-    throw error;
-  }
+  const parsed = tryParseJson(text);
+  return parsed === undefined ? text : parsed;
 }
 
 /** For what `keep` and `drop` do not apply to: errors, warnings and progress. */

@@ -3,7 +3,7 @@ import type * as OAuth from 'openid-client';
 import { basicCredentials } from '../../access/basic-credentials.js';
 import { CallFailure } from '../../contract/call-error.js';
 import { EgressError } from '../../egress/egress.js';
-import { isJsonObject, JsonSyntaxError, type JsonValue, parseJson, stringifyJson } from '../../json/index.js';
+import { isJsonObject, type JsonValue, stringifyJson, tryParseJson } from '../../json/index.js';
 import type { Platform } from '../../tenants/platform.js';
 import type { Tenant } from '../../tenants/tenant.js';
 import { SecretReader } from '../secret-reader.js';
@@ -218,7 +218,7 @@ export class ProviderClient {
     const text = bytes.toString().trim();
     // A few providers answer with a form, whatever they are asked for.
     const isForm = /x-www-form-urlencoded/i.test(about['content-type'] ?? '');
-    const answer = isForm ? Object.fromEntries(new URLSearchParams(text)) : jsonOrNull(text);
+    const answer = isForm ? Object.fromEntries(new URLSearchParams(text)) : tryParseJson(text);
     const { error, ...fields } = isJsonObject(answer) ? answer : {};
     // Some providers refuse with a 200.
     if (status >= 300 || error) throw this.refusal(status, error);
@@ -244,13 +244,4 @@ export class ProviderClient {
 /** An OAuth error code, if that is all the value holds. */
 export function errorCode(value: unknown): string | undefined {
   return typeof value === 'string' && /^[a-z]{1,20}(_[a-z]{1,20}){1,4}$/.test(value) ? value : undefined;
-}
-
-function jsonOrNull(text: string): JsonValue {
-  try {
-    return parseJson(text);
-  } catch (error) {
-    if (error instanceof JsonSyntaxError) return null;
-    throw error;
-  }
 }

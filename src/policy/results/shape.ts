@@ -6,10 +6,9 @@ import { asFile, type FileResult, textIn } from '../../formats/files.js';
 import {
   isJsonObject,
   type JsonObject,
-  JsonSyntaxError,
   type JsonValue,
-  parseJson,
   stringifyJson,
+  tryParseJson,
 } from '../../json/index.js';
 import { choiceOf, normalizeSelector, type Vocabulary } from '../selector.js';
 import type { ToolFacts, Toolsets } from '../verdict.js';
@@ -135,13 +134,7 @@ function shapeText(text: string, shape: Shape, redactor: Redactor): string {
 
 /** The list or object that a text spells, if it does. */
 function jsonIn(text: string): JsonValue | undefined {
-  if (!/^\s*[[{]/.test(text)) return undefined;
-  try {
-    return parseJson(text);
-  } catch (error) {
-    if (error instanceof JsonSyntaxError) return undefined;
-    throw error;
-  }
+  return /^\s*[[{]/.test(text) ? tryParseJson(text) : undefined;
 }
 
 function hasFields(value: JsonValue): boolean {

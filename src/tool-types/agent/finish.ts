@@ -1,10 +1,11 @@
 // How an agent hands in its result: by calling `finish`, or by replying with text alone.
+
 import { describeFields } from '../../contract/problem.js';
 import type { ExportableTool } from '../../formats/index.js';
-import { isJsonObject, type JsonObject, type JsonValue } from '../../json/index.js';
+import { ignoreSyntaxError, isJsonObject, type JsonObject, type JsonValue } from '../../json/index.js';
+import { readJson } from '../../json/read.js';
 import type { Owner } from '../../runtime/memory.js';
 import { compileSchema, prepareArguments } from '../../schema/index.js';
-import { tryParse } from './transcript.js';
 
 export const FINISH = 'finish';
 
@@ -78,7 +79,7 @@ export async function readText(
     .trim()
     .replace(/^```(?:json)?/, '')
     .replace(/```$/, '');
-  const parsed = await tryParse(unfenced, owner);
+  const parsed = await readJson(unfenced, owner).catch(ignoreSyntaxError);
   const handIn = await check(parsed === undefined ? text : parsed, outputSchema, owner);
   if ('value' in handIn) return handIn;
   return parsed === undefined ? { fault: 'Hand in your result by calling finish.' } : handIn;

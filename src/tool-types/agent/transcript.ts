@@ -3,9 +3,9 @@
 import type { Model } from '../../contract/agents.js';
 import type { Usage } from '../../contract/calls.js';
 import {
+  ignoreSyntaxError,
   isJsonObject,
   type JsonObject,
-  JsonSyntaxError,
   type JsonValue,
   stringifyJson,
 } from '../../json/index.js';
@@ -126,18 +126,10 @@ export async function turnOf(
     made.push({
       id,
       tool,
-      arguments: typeof args === 'string' ? ((await tryParse(args, owner)) ?? args) : args,
+      arguments:
+        typeof args === 'string' ? ((await readJson(args, owner).catch(ignoreSyntaxError)) ?? args) : args,
       extra,
     });
   }
   return { role: 'assistant', text, original, calls: made };
-}
-
-export async function tryParse(text: string, owner: Owner): Promise<JsonValue | undefined> {
-  try {
-    return await readJson(text, owner);
-  } catch (error) {
-    if (error instanceof JsonSyntaxError) return undefined;
-    throw error;
-  }
 }

@@ -2,7 +2,7 @@
 import { text as wholeText } from 'node:stream/consumers';
 import { eventsOf, linesOf } from '../../contract/event-stream.js';
 import { EgressError } from '../../egress/egress.js';
-import { isJsonObject, type JsonObject, JsonSyntaxError, stringifyJson } from '../../json/index.js';
+import { ignoreSyntaxError, isJsonObject, type JsonObject, stringifyJson } from '../../json/index.js';
 import { hasManyValues, readJson } from '../../json/read.js';
 import type { Owner } from '../../runtime/memory.js';
 
@@ -55,9 +55,7 @@ export function tap({ body, status, headers }: Response, owner: Owner, listener:
  */
 async function deliver(text: string, owner: Owner, listener: Listener): Promise<string> {
   const parsed = await readJson(text, owner, { unparsed: [['result', 'structuredContent']] }).catch(
-    (error) => {
-      if (!(error instanceof JsonSyntaxError)) throw error;
-    },
+    ignoreSyntaxError,
   );
   const messages = (Array.isArray(parsed) ? parsed : [parsed]).filter(isJsonObject);
   for (const message of messages) listener.message(message);

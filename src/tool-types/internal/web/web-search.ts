@@ -3,7 +3,7 @@ import { CallFailure } from '../../../contract/call-error.js';
 import type { WebSearchSettings } from '../../../contract/settings.js';
 import { closed } from '../../../contract/shapes.js';
 import type { OutboundResponse } from '../../../egress/egress.js';
-import { isJsonObject, JsonSyntaxError, type JsonValue, parseJson } from '../../../json/index.js';
+import { isJsonObject, type JsonValue, tryParseJson } from '../../../json/index.js';
 import type { ServiceUrls } from '../../../tenants/platform.js';
 import { readSettings } from '../../../tenants/settings.js';
 import { textOf } from '../../http/reply.js';
@@ -104,7 +104,7 @@ function outcomeOfRefusal({ hint, nothingFound }: Provider, failure: Failure): O
 }
 
 function jsonResults(response: OutboundResponse, listField: string, snippetField: string): SearchResult[] {
-  const body = parseOrNull(textOf(response));
+  const body = tryParseJson(textOf(response));
   const list = isJsonObject(body) ? body[listField] : undefined;
   if (!Array.isArray(list)) {
     throw new CallFailure('dependency', 'The search provider did not answer with a list of results.', {
@@ -115,13 +115,4 @@ function jsonResults(response: OutboundResponse, listField: string, snippetField
   return list
     .filter((item) => isJsonObject(item))
     .map((item) => ({ title: text(item.title), url: text(item.url), snippet: text(item[snippetField]) }));
-}
-
-function parseOrNull(text: string): JsonValue {
-  try {
-    return parseJson(text);
-  } catch (error) {
-    if (error instanceof JsonSyntaxError) return null;
-    throw error;
-  }
 }
