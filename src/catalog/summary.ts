@@ -3,7 +3,7 @@
 import type { SummaryPart } from '../contract/approvals.js';
 import { didYouMean } from '../contract/nearest.js';
 import { invalidField } from '../contract/problem.js';
-import { getOwn, isJsonObject, type JsonObject, type JsonValue, stringifyJson } from '../json/index.js';
+import { type JsonObject, stringifyJson, valueAtPath } from '../json/index.js';
 import { pathsInstead } from '../policy/arguments-read.js';
 
 type Source = Exclude<SummaryPart['source'], 'template'>;
@@ -80,21 +80,11 @@ export function fillSummary(template: string, values: Record<Source, JsonObject>
   return parseSummary(template).map((piece) => {
     if (typeof piece === 'string') return { source: 'template', text: piece, missing: false };
     const { source, path, isCents } = piece;
-    const value = lookUp(values[source], path);
+    const value = valueAtPath(values[source], path);
     if (value === null) return { source, text: `(no ${path})`, missing: true };
     const text = typeof value === 'string' ? value : stringifyJson(value);
     return { source, text: inert(isCents ? fromCents(text) : text), missing: false };
   });
-}
-
-/** Null stands for nothing found. */
-function lookUp(root: JsonObject, path: string): JsonValue {
-  let value: JsonValue | undefined = root;
-  for (const key of path.split('.')) {
-    if (Array.isArray(value)) value = /^\d+$/.test(key) ? value[Number(key)] : undefined;
-    else value = isJsonObject(value) ? getOwn(value, key) : undefined;
-  }
-  return value ?? null;
 }
 
 /** It moves the point in the digits, so that no amount is rounded. What is no plain number keeps its unit. */

@@ -60,3 +60,21 @@ export function mapExactNumbers(value: unknown, convert: (number: ExactNumber) =
 export function pointerTo(parent: string, key: string | number): string {
   return `${parent}/${String(key).replaceAll('~', '~0').replaceAll('/', '~1')}`;
 }
+
+/** The keys that a JSON Pointer names. */
+export function pointerSteps(pointer: string): string[] {
+  return pointer
+    .split('/')
+    .slice(1)
+    .map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'));
+}
+
+/** What a path such as `items.0.id` leads to. Null stands for nothing found. */
+export function valueAtPath(root: JsonObject, path: string): JsonValue {
+  let value: JsonValue | undefined = root;
+  for (const key of path.split('.')) {
+    if (Array.isArray(value)) value = /^\d+$/.test(key) ? value[Number(key)] : undefined;
+    else value = isJsonObject(value) ? getOwn(value, key) : undefined;
+  }
+  return value ?? null;
+}

@@ -1,4 +1,4 @@
-import { getOwn, type JsonObject, type JsonValue } from '../json/index.js';
+import { getOwn, type JsonObject, type JsonValue, pointerSteps } from '../json/index.js';
 import type { Resource, SchemaNode } from './node.js';
 import { isContainer } from './values.js';
 import type { Effort, Work } from './work.js';
@@ -25,13 +25,6 @@ function decodeFragment(fragment: string): string {
     // Generators often leave a "%" in a definition's name unescaped.
     return fragment;
   }
-}
-
-export function pointerSteps(pointer: string): string[] {
-  return pointer
-    .split('/')
-    .slice(1)
-    .map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'));
 }
 
 export function stepInto(value: JsonValue | undefined, step: string): JsonValue | undefined {

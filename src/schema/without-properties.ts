@@ -1,5 +1,11 @@
-import { isJsonObject, type JsonObject, type JsonValue, mapExactNumbers } from '../json/index.js';
-import { DEFAULT_BASE, pointerSteps, resolveUri, stepInto } from './references.js';
+import {
+  isJsonObject,
+  type JsonObject,
+  type JsonValue,
+  mapExactNumbers,
+  pointerSteps,
+} from '../json/index.js';
+import { DEFAULT_BASE, resolveUri, stepInto } from './references.js';
 import { isContainer } from './values.js';
 
 const MOST_COPIES = 16;

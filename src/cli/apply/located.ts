@@ -1,8 +1,7 @@
 import { isAlias, isMap, isNode, isScalar, isSeq, Scalar, visit } from 'yaml';
-import { getOwn, type JsonValue, pointerTo } from '../../json/index.js';
+import { getOwn, type JsonValue, pointerSteps, pointerTo } from '../../json/index.js';
 import type { YamlDocument } from '../../json/yaml.js';
 import type { Fault } from './faults.js';
-import { stepsOf } from './places.js';
 
 /** A value in a file, which knows the line of each of its parts. */
 export class Located {
@@ -76,7 +75,7 @@ interface Position {
 function find(document: YamlDocument, pointer: string): Position {
   const { contents } = document.tree;
   let position: Position = { node: contents, offset: contents?.range?.[0] ?? 0 };
-  for (const step of stepsOf(pointer)) {
+  for (const step of pointerSteps(pointer)) {
     const next = member(document, position.node, step);
     if (!next) break;
     position = next;

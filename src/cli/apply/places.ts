@@ -1,15 +1,8 @@
 // Reading and replacing one part of a definition, by its JSON pointer.
-import { getOwn, type JsonObject, type JsonValue } from '../../json/index.js';
-
-export function stepsOf(pointer: string): string[] {
-  return pointer
-    .split('/')
-    .slice(1)
-    .map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'));
-}
+import { getOwn, type JsonObject, type JsonValue, pointerSteps } from '../../json/index.js';
 
 export function valueAt(holder: unknown, pointer: string): unknown {
-  return stepsOf(pointer).reduce((value, step) => getOwn(Object(value), step), holder);
+  return pointerSteps(pointer).reduce((value, step) => getOwn(Object(value), step), holder);
 }
 
 /** A copy in which the part at `pointer`, which must be there, is `value`. */
@@ -19,5 +12,5 @@ export function withValueAt(holder: JsonObject, pointer: string, value: JsonValu
     const inner = replaced(getOwn(Object(within), step), rest);
     return Array.isArray(within) ? within.with(Number(step), inner) : { ...Object(within), [step]: inner };
   };
-  return replaced(holder, stepsOf(pointer)) as JsonObject;
+  return replaced(holder, pointerSteps(pointer)) as JsonObject;
 }

@@ -1,12 +1,12 @@
 // Files hold no secret's value. This reads the `***` that stands for one, and warns of those that are not set.
-import type { JsonObject } from '../../json/index.js';
+import { type JsonObject, pointerSteps } from '../../json/index.js';
 import { sha256 } from '../../runtime/digest.js';
 import type { Toolbooth } from '../../sdk/client.js';
 import { MASK, referencedSecret } from '../../tool-types/http/secret-references.js';
 import { counted } from '../client/layout.js';
 import type { Entry } from './entries.js';
 import { lineOfFault } from './faults.js';
-import { stepsOf, valueAt, withValueAt } from './places.js';
+import { valueAt, withValueAt } from './places.js';
 import { type Reference, referencesOf } from './references.js';
 import { type Definition, unlessForbidden } from './stored.js';
 
@@ -18,7 +18,7 @@ export function masksIn({ kind, body }: Omit<Definition, 'name'>): string[] {
 
 /** The stored secret that stands in for a literal which an export left out, such as `TOOL_DEPLOY_SECRET`. */
 export function standInFor({ kind, name }: Omit<Definition, 'body'>, pointer: string): string {
-  const words = [kind.word, name, stepsOf(pointer).at(-1)].filter(Boolean).join('_');
+  const words = [kind.word, name, pointerSteps(pointer).at(-1)].filter(Boolean).join('_');
   if (PLAIN_WORDS.test(words)) return words.toUpperCase();
   // `Deploy` and `deploy` must not be given each other's secret.
   return `${words.replace(/\W/g, '_').slice(0, 100)}_${sha256(words).slice(0, 8)}`.toUpperCase();

@@ -2,7 +2,7 @@
 // once, so a value that looks like a placeholder stays text.
 import { CallFailure } from '../../contract/call-error.js';
 import type { CallParameter } from '../../contract/tool-configs/call.js';
-import { getOwn, isJsonObject, type JsonObject, type JsonValue, setOwn } from '../../json/index.js';
+import { getOwn, type JsonObject, type JsonValue, setOwn, valueAtPath } from '../../json/index.js';
 import { escapeHeader, escapeUrl } from './escape.js';
 import { SECRET_REFERENCE } from './secret-references.js';
 import { writeInline } from './styles.js';
@@ -121,14 +121,8 @@ function checkSegment(template: string, { text, argument, missing }: Filled): st
 
 /** A key of that very name, or else a path of keys. Null stands for nothing found. */
 function lookUp(root: JsonObject, path: string): JsonValue {
-  let value: JsonValue | undefined = getOwn(root, path);
-  if (value !== undefined) return value;
-  value = root;
-  for (const key of path.split('.')) {
-    if (Array.isArray(value)) value = /^\d+$/.test(key) ? value[Number(key)] : undefined;
-    else value = isJsonObject(value) ? getOwn(value, key) : undefined;
-  }
-  return value ?? null;
+  const named = getOwn(root, path);
+  return named === undefined ? valueAtPath(root, path) : named;
 }
 
 /** No argument is at fault, so a model that was told to correct them would try again and again. */
