@@ -12,7 +12,7 @@ import type { Authenticator, Credential } from './authenticate.js';
 import type { Caller } from './caller.js';
 
 export const COOKIE_SECONDS = 12 * 3600;
-export const LINK_SECONDS = 15 * 60;
+const LINK_SECONDS = 15 * 60;
 export const SLACK_CODE_SECONDS = 10 * 60;
 
 const SECONDS = { cookie: COOKIE_SECONDS, link: LINK_SECONDS, slack: SLACK_CODE_SECONDS };

@@ -4,7 +4,7 @@ import type { Owner } from '../runtime/memory.js';
 import { onThread } from '../runtime/threads.js';
 import { exactSpellingsOf, findSpellings, type Span, spellingsOf } from './find-secrets.js';
 
-export const REDACTED = '[redacted]';
+const REDACTED = '[redacted]';
 
 /** One UTF-16 unit takes nine characters when URL-encoded, and more when that is escaped again. */
 const LONGEST_ESCAPE = 16;

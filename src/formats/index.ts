@@ -5,4 +5,4 @@ export { type ExportedTools, type ExportOptions, exportTools, writeTools } from 
 export { describeWithPictures, type Picture } from './pictures.js';
 export type { CallAddress, CallRequest, ExportableTool } from './provider.js';
 export { resultText, sliceText } from './result-text.js';
-export { readCalls, writeResult, writeResults } from './turn.js';
+export { readCalls, writeResult } from './turn.js';

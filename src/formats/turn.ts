@@ -12,16 +12,3 @@ export function readCalls(format: Format, items: readonly unknown[]): CallReques
 export function writeResult(format: Format, request: CallAddress, call: ToldCall): JsonObject {
   return PROVIDERS[format].writeResult(request, call);
 }
-
-/** One result for each call, in order. `calls[i]` answers `requests[i]`. */
-export function writeResults(
-  format: Format,
-  requests: readonly CallAddress[],
-  calls: readonly ToldCall[],
-): JsonObject[] {
-  return requests.map((request, index) => {
-    const call = calls[index];
-    if (call === undefined) throw new RangeError(`No call answers request ${index}`);
-    return writeResult(format, request, call);
-  });
-}

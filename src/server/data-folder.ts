@@ -7,7 +7,7 @@ import { KEYS_FILE } from './saved-keys.js';
 import { parseMasterKeys, type Settings } from './settings.js';
 
 export const MASTER_KEY_FILE = 'master.key';
-export const OPERATOR_TOKEN_FILE = 'operator.token';
+const OPERATOR_TOKEN_FILE = 'operator.token';
 export const KEYS_SHELL_FILE = 'keys.env';
 export const GENERATED_FILES = [MASTER_KEY_FILE, OPERATOR_TOKEN_FILE, KEYS_FILE, KEYS_SHELL_FILE];
 

@@ -11,7 +11,7 @@ const ADDED_BY_ISSUERS = /^(account|broker|realm-management|https?:\/\/.*\/useri
 /** A reservation ends only with its tenant, whose tokens are refused from then on anyway. */
 const REMEMBER_MS = 10_000;
 
-export function tenantNamedIn(audience: string): string | undefined {
+function tenantNamedIn(audience: string): string | undefined {
   return TENANT_ID.exec(audience)?.[0];
 }
 

@@ -23,7 +23,7 @@ const SUCCESS: Record<number, string> = {
 };
 
 /** Named schemas, gathered while the routes are described. */
-export class Components {
+class Components {
   readonly schemas: Record<string, unknown> = {};
 
   /** A plain copy of a schema, in which each named part is a reference. */

@@ -20,7 +20,7 @@ export interface SessionSummary {
   exit_code: number | null;
 }
 
-export class ShellSession {
+class ShellSession {
   readonly id = `sh_${randomBytes(8).toString('hex')}`;
   /** Whether its input is Bash, to which the command rules apply. */
   readonly takesCommands: boolean;

@@ -4,7 +4,7 @@ import { homedir } from 'node:os';
 import { basename, delimiter, dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 
-export const OLDEST_MAJOR = 14;
+const OLDEST_MAJOR = 14;
 
 /** PostgreSQL's programs, as installed on this machine. */
 export interface Installation {

@@ -9,7 +9,7 @@ const LOCK_FILE = 'postmaster.pid';
 const KEEPER_GRACE_MS = 1000;
 const SHUTDOWN_GRACE_MS = 120_000;
 
-export class DataFolderInUseError extends Error {
+class DataFolderInUseError extends Error {
   override readonly name = 'DataFolderInUseError';
 }
 

@@ -1,5 +1,6 @@
 import { Type } from '@sinclair/typebox';
 import type { FieldError } from '../../../contract/problem.js';
+import { closed } from '../../../contract/shapes.js';
 import { EgressError, type OutboundResponse } from '../../../egress/egress.js';
 import type { Platform } from '../../../tenants/platform.js';
 import { failureOfEgress, failureOfResponse, isSuccess } from '../../http/failures.js';
@@ -9,9 +10,17 @@ const MAX_BYTES = 5 * 1024 * 1024;
 
 export const WEB = { category: 'web', risk: 'safe', repeatable: true, idempotent: true } as const;
 
-export const PageUrl = Type.String({ maxLength: 8000, description: 'An http or https URL.' });
+const PageUrl = Type.String({ maxLength: 8000, description: 'An http or https URL.' });
 
-export function urlFaults({ url }: { url: string }): FieldError[] {
+/** What the built-ins that take one URL have in common. */
+export const BY_URL = {
+  ...WEB,
+  input: closed({ url: PageUrl }),
+  checkArguments: urlFaults,
+  preview: ({ url }: { url: string }) => ({ kind: 'http', text: `GET ${new URL(url).href}` }) as const,
+};
+
+function urlFaults({ url }: { url: string }): FieldError[] {
   const parsed = URL.canParse(url) ? new URL(url) : undefined;
   const isPlain = parsed && /^https?:$/.test(parsed.protocol) && !parsed.username && !parsed.password;
   return isPlain

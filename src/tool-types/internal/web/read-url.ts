@@ -1,19 +1,15 @@
 import { CallFailure } from '../../../contract/call-error.js';
-import { closed } from '../../../contract/shapes.js';
 import { DAMAGED_WARNING, textOf } from '../../http/reply.js';
 import { defineBuiltin } from '../builtin.js';
-import { get, PageUrl, urlFaults, WEB } from './get.js';
+import { BY_URL, get } from './get.js';
 import { readHtml } from './read-html.js';
 
 const ACCEPT = 'text/html, application/xhtml+xml, text/markdown;q=0.9, text/plain;q=0.8, */*;q=0.1';
 
 export const readUrl = defineBuiltin({
-  ...WEB,
+  ...BY_URL,
   name: 'read_url',
   description: 'Reads a web page, and returns its main content as Markdown, without menus or scripts.',
-  input: closed({ url: PageUrl }),
-  checkArguments: urlFaults,
-  preview: ({ url }) => ({ kind: 'http', text: `GET ${new URL(url).href}` }),
   run: (step, platform) =>
     get(
       step,
