@@ -20,7 +20,7 @@ const likeness = (text: string): string => `sha256(convert_to(
 const latest = (which: string): string => `(
   SELECT id, tool, user_id, subject, session_id, arguments, created_at,
     (finished_at IS NULL OR sent) AND fact_of IS NULL AND erased_at IS NULL AS counts
-  FROM calls WHERE tenant_id = $1 AND ${which} AND id >= $3 ORDER BY id DESC LIMIT ${LOOK_BACK}
+  FROM listed_calls WHERE tenant_id = $1 AND ${which} AND id >= $3 ORDER BY id DESC LIMIT ${LOOK_BACK}
 )`;
 
 const FIND_DUPLICATES = {

@@ -11,7 +11,7 @@ import type { Ask } from '../policy/verdict.js';
 import { asksOf, ballotsOf, canDecide, type Decidable } from './show.js';
 import { Voter } from './voters.js';
 
-type Where = Rows.Prisma.CallWhereInput;
+type Where = Rows.Prisma.ListedCallWhereInput;
 export type Listed = Decidable & Pick<CallRow, 'id' | 'approval_status'>;
 
 export const LISTED = {
@@ -93,18 +93,18 @@ export class ApprovalFilter {
   }
 
   /** Only pending ones are counted: their number is bounded, and that of the others is not. */
-  async total({ prisma: { call } }: Database): Promise<number | undefined> {
+  async total({ prisma: { listedCall } }: Database): Promise<number | undefined> {
     const { can_decide, decided_by, group } = this.query;
     if (!this.statuses?.length || this.statuses.some((status) => status !== 'pending')) return undefined;
     if (decided_by !== undefined) return 0;
-    if (can_decide === undefined && group === undefined) return call.count({ where: this.chosen });
+    if (can_decide === undefined && group === undefined) return listedCall.count({ where: this.chosen });
 
     // Most calls share their asks and have no votes, so each kind is judged once.
     const count = async (
       where: Where,
       fits: (kind: Pick<CallRow, 'asks' | 'votes'>) => boolean,
     ): Promise<number> => {
-      const kinds = await call.groupBy({
+      const kinds = await listedCall.groupBy({
         by: ['asks', 'votes'],
         where: { AND: [this.chosen, where] },
         _count: true,

@@ -99,7 +99,7 @@ async function findVotedOn(db: Database, filter: ApprovalFilter, query: Approval
     take: rowsFor(query),
   });
   const ids = votes.map(({ resource_id }) => resource_id);
-  const rows = await db.prisma.call.findMany({
+  const rows = await db.prisma.listedCall.findMany({
     where: { AND: [filter.where, { id: { in: ids } }] },
     select: LISTED,
     orderBy: { id: 'desc' },
@@ -110,7 +110,7 @@ async function findVotedOn(db: Database, filter: ApprovalFilter, query: Approval
 async function findApprovals(db: Database, filter: ApprovalFilter, query: ApprovalSearch): Promise<Found> {
   const { order, cursor } = query;
   const expiring = order === 'expiring';
-  const rows = await db.prisma.call.findMany({
+  const rows = await db.prisma.listedCall.findMany({
     where: { AND: [filter.where, expiring ? afterExpiry(cursor) : { id: { lt: cursor } }] },
     select: LISTED,
     orderBy: expiring ? [{ approval_expires_at: 'asc' }, { id: 'asc' }] : { id: 'desc' },
@@ -120,7 +120,7 @@ async function findApprovals(db: Database, filter: ApprovalFilter, query: Approv
   return { rows: rows as Listed[], next: last && cursorAfter(last, query) };
 }
 
-function afterExpiry(cursor: string | undefined): Rows.Prisma.CallWhereInput {
+function afterExpiry(cursor: string | undefined): Rows.Prisma.ListedCallWhereInput {
   if (cursor === undefined) return {};
   const [, time, id] = /^(\d{1,14})\.(\w+)$/.exec(cursor) ?? [];
   if (id === undefined) throw badCursor();

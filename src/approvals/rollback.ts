@@ -103,20 +103,20 @@ function versionWanted(what: string, given: number | undefined, latest: number):
 
 async function waitingCalls(
   { prisma }: Database,
-  which: Rows.Prisma.CallWhereInput,
+  which: Rows.Prisma.ListedCallWhereInput,
 ): Promise<Pick<Rollback, 'held_calls' | 'held_total'>> {
   const where = {
     ...which,
     status: { in: ['pending_approval', 'queued'] },
-  } satisfies Rows.Prisma.CallWhereInput;
+  } satisfies Rows.Prisma.ListedCallWhereInput;
   const select = { id: true, tool: true, status: true };
   return {
-    held_calls: await prisma.call.findMany({
+    held_calls: await prisma.listedCall.findMany({
       where,
       select,
       orderBy: { id: 'asc' },
       take: MOST_CALLS_LISTED,
     }),
-    held_total: await prisma.call.count({ where }),
+    held_total: await prisma.listedCall.count({ where }),
   };
 }

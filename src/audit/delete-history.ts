@@ -61,13 +61,16 @@ const DELETE_CALLS: Statement = {
       (SELECT min(created_at) FROM part WHERE id NOT IN (SELECT id FROM deleted)) AS kept_since`,
 };
 
+const hasNoCalls = (session: string): string =>
+  `(SELECT true FROM listed_calls WHERE tenant_id = $1 AND session_id = ${session} ORDER BY id LIMIT 1) IS NULL`;
+
 /** Not every session's id says its age, so all are looked at. */
 const FIND_SESSIONS: Statement = {
   name: 'find_old_sessions',
   text: `
     WITH part AS MATERIALIZED (${nextPartOf('sessions', 'expires_at')})
     SELECT max(id) AS last, coalesce(array_agg(id) FILTER (
-      WHERE expires_at < $3 AND (SELECT true FROM calls WHERE session_id = part.id LIMIT 1) IS NULL
+      WHERE expires_at < $3 AND ${hasNoCalls('part.id')}
     ), '{}') AS ids FROM part`,
 };
 
@@ -82,7 +85,7 @@ const DELETE_COUNTS: Statement = {
       DELETE FROM budget_spends WHERE ctid = ANY (ARRAY(
         SELECT ctid FROM part WHERE resets_at < $3 OR (session IS NOT NULL
           AND (SELECT true FROM sessions WHERE id = part.session) IS NULL
-          AND (SELECT true FROM calls WHERE session_id = part.session LIMIT 1) IS NULL)
+          AND ${hasNoCalls('part.session')})
       )) RETURNING true
     )
     SELECT (SELECT max(key) FROM part) AS last, (SELECT count(*)::int FROM deleted) AS deleted`,

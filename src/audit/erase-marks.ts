@@ -8,14 +8,14 @@ import { FAILED_MARK, VALUE_MARKS } from '../sessions/marks.js';
 /** A session with no user of its own may serve several, and its marks do not say whose each value is. */
 export async function eraseSharedMarks(db: Database, tenant_id: string, userId: string): Promise<void> {
   const served = Prisma.sql`EXISTS (
-    SELECT FROM calls WHERE tenant_id = ${tenant_id} AND session_id = mark.owner AND user_id = ${userId})`;
+    SELECT FROM listed_calls WHERE tenant_id = ${tenant_id} AND session_id = mark.owner AND user_id = ${userId})`;
   await failMarks(db, tenant_id, served);
   // The other users' calls in those sessions keep the marks that they were judged with.
   await changeInParts(
     ({ after, take }) => db.prisma.$queryRaw<{ id: string }[]>`
       SELECT id FROM calls WHERE tenant_id = ${tenant_id} AND id > ${after} AND marks IS NOT NULL
         AND user_id IS DISTINCT FROM ${userId}
-        AND session_id IN (SELECT session_id FROM calls WHERE tenant_id = ${tenant_id} AND user_id = ${userId})
+        AND session_id IN (SELECT session_id FROM listed_calls WHERE tenant_id = ${tenant_id} AND user_id = ${userId})
       ORDER BY id LIMIT ${take}`,
     (ids) => db.prisma.call.updateMany({ where: { tenant_id, id: { in: ids } }, data: { marks: null } }),
   );

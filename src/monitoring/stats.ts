@@ -66,7 +66,7 @@ async function workOutStats(db: Database, caller: Caller, query: StatsQuery): Pr
 
   // Only what an index can serve narrows these rows, so that no filter can make the scan long.
   const inPeriod = (since: number): Prisma.Sql => Prisma.sql`
-    FROM calls WHERE tenant_id = ${caller.tenant.id} ${query.tool ? Prisma.sql`AND tool = ${query.tool}` : Prisma.empty}
+    FROM listed_calls WHERE tenant_id = ${caller.tenant.id} ${query.tool ? Prisma.sql`AND tool = ${query.tool}` : Prisma.empty}
       AND id >= ${firstIdAt('call', since - CLOCK_SKEW_MS)} AND id < ${firstIdAt('call', until + CLOCK_SKEW_MS)}
       AND created_at >= ${new Date(since)} AND created_at < ${new Date(until)}
     ORDER BY id DESC`;

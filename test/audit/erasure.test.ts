@@ -64,7 +64,13 @@ test("an erasure removes all that a user's calls held, and leaves the chain as i
     .expect(201);
   const open = await t.agent.call('pick', { kept: true }, { user_id: 'ada' });
   const bobs = await t.agent.call('plain', { kept: true }, { user_id: 'bob' });
-  expect(await tablesHolding(mark)).toEqual(['batches', 'calls', 'session_state', 'sessions']);
+  expect(await tablesHolding(mark)).toEqual([
+    'batches',
+    'calls',
+    'listed_calls',
+    'session_state',
+    'sessions',
+  ]);
   expect(await sampledColumnsHolding(t.id)).toContain('calls.tenant_id');
   expect(await sampledColumnsHolding(mark)).toEqual([]);
   const hashesOf = (lines) => lines.map((line) => JSON.parse(line).hash);

@@ -249,3 +249,22 @@ test('idle waits on batches, idle claims and event streams share their reads', a
   }
   run.mockRestore();
 });
+
+test('a list by any index finds each call once, whether it is in the window or not', async () => {
+  const tenant_id = await newTenant();
+  const turn = submission(tenant_id, ['a', 'a', 'a']);
+  const owner = { user_id: 'ann', session_id: newId('sess') };
+  for (const call of turn.calls) Object.assign(call, owner);
+  expect(await admit(turn)).toEqual([['running', 'running', 'queued']]);
+  const newestFirst = turn.calls.map(({ id }) => ({ id })).reverse();
+  const filters = { ...owner, tool: 'a', subject: 'agent', status: { in: ['queued', 'running'] } };
+  for (const [column, value] of Object.entries(filters)) {
+    const where = { tenant_id, [column]: value };
+    const listed = await db.prisma.listedCall.findMany({
+      where,
+      select: { id: true },
+      orderBy: { id: 'desc' },
+    });
+    expect(listed, column).toEqual(newestFirst);
+  }
+});

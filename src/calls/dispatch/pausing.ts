@@ -35,7 +35,7 @@ const FIND_WRITERS = {
 const FIND_WAITING = {
   name: 'find_calls_to_pause',
   text: `
-    SELECT id, tenant_id, tool, tool_version, subject, runner, pause FROM calls c
+    SELECT id, tenant_id, tool, tool_version, subject, runner, pause FROM listed_calls c
     WHERE tenant_id = $1 AND (status, id) > ($2, $3) AND status <= $2 AND (${MAY_BE_PAUSED}) IS TRUE
     ORDER BY status, id LIMIT ${CALLS_PER_PART}`,
 };

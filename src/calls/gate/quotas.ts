@@ -13,7 +13,7 @@ const COUNT_UNFINISHED = {
   name: 'count_unfinished_calls',
   // The ordering keeps the plan on the index of statuses.
   text: `SELECT count(*)::float8 AS used FROM (
-           SELECT FROM calls WHERE tenant_id = $1 AND status IN ('${OPEN_STATUSES.join("', '")}') ORDER BY status, id
+           SELECT FROM listed_calls WHERE tenant_id = $1 AND status IN ('${OPEN_STATUSES.join("', '")}') ORDER BY status, id
          ) unfinished`,
 };
 

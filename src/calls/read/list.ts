@@ -55,7 +55,7 @@ export async function listCalls(
     createdBetween(since, before),
     { id: { lt: cursor } },
   ];
-  const found = await db.prisma.call.findMany({
+  const found = await db.prisma.listedCall.findMany({
     where: { AND: filters, status: status?.length === 1 ? status[0] : { in: status } },
     select: { id: true },
     orderBy: { id: 'desc' },

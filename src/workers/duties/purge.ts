@@ -21,6 +21,10 @@ const UNLINKED = ['calls', 'batches', 'idempotency_keys', 'packed_unsealed_event
 /** Revoking a token needs its provider, whose client secret may be one of the secrets. */
 const NEEDED_TO_REVOKE = ['connections', 'providers', 'secrets'];
 
+const AMONG_OPEN_CALLS = `id = ANY (ARRAY(
+  SELECT id FROM listed_calls WHERE tenant_id = $1 AND status IN ('${OPEN_STATUSES.join("', '")}') LIMIT ${ROWS_PER_PART}
+))`;
+
 /** The tables that deleting a tenant's row would empty, each before those it refers to. A new one is found by itself. */
 const LINKED_TABLES = `
   WITH RECURSIVE linked (id, depth) AS (
@@ -95,10 +99,10 @@ async function removePart(
   tenantId: string,
   which: 'all' | 'open' = 'all',
 ): Promise<boolean> {
-  const narrowed = which === 'open' ? `AND status IN ('${OPEN_STATUSES.join("', '")}')` : '';
+  const chosen = which === 'open' ? AMONG_OPEN_CALLS : 'tenant_id = $1';
   const text = `
     DELETE FROM ${table} WHERE ctid = ANY (ARRAY(
-      SELECT ctid FROM ${table} WHERE tenant_id = $1 ${narrowed} LIMIT ${ROWS_PER_PART} FOR UPDATE SKIP LOCKED
+      SELECT ctid FROM ${table} WHERE ${chosen} LIMIT ${ROWS_PER_PART} FOR UPDATE SKIP LOCKED
     )) RETURNING 1`;
   return (await db.run({ name: `purge_${which}_${table}`, text }, [tenantId])).length > 0;
 }

@@ -24,7 +24,7 @@ const WRITERS_PATIENCE_MS = 1000;
 const FIND_STOPPED = {
   name: 'find_stopped_calls',
   text: `
-    SELECT id, tenant_id FROM calls
+    SELECT id, tenant_id FROM listed_calls
     WHERE tenant_id = $1 AND (status, id) > ($2, $3) AND status <= $2 AND NOT sent
       AND ($4 OR (SELECT revoked_at FROM api_keys WHERE id = key_id) IS NOT NULL
         OR (tool_version > 0 AND tool NOT IN (SELECT unnest($5::text[]))))
