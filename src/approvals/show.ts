@@ -102,6 +102,8 @@ async function show(rulebook: Rulebook, caller: Caller, call: CallRow, duplicate
     duplicate_of: duplicate ?? null,
     call: showCallTo(caller, isUser ? { ...call, ...KEPT_FROM_USERS } : call),
     ...facts,
+    ...(call.earlier_facts !== null &&
+      seesFacts(caller) && { earlier_facts: new JsonText(call.earlier_facts) }),
     ...(call.marks !== null && seesFacts(caller) && { marks: new JsonText(call.marks) }),
     arguments_hash: call.arguments_hash,
     preview: isUser ? plainPreview(stored) : await previewOf(rulebook.catalog, stored),

@@ -50,7 +50,7 @@ async function overwrite(tx: Transaction, calls: Remains[]): Promise<void> {
       arguments = '{}', proposed_arguments = NULL, repairs = NULL, context = NULL, reason = NULL,
       metadata = NULL, salt = NULL, cache_key = NULL, state = NULL, result = NULL, response = NULL, warnings = NULL,
       progress = NULL, answer_digest = NULL, facts = NULL, fact_notes = NULL, erased_at = clock_timestamp(),
-      marks = NULL, marked = NULL,
+      earlier_facts = NULL, marks = NULL, marked = NULL,
       earlier_arguments = NULL, earlier_votes = kept.earlier_votes,
       error = kept.error, votes = kept.votes, decision = kept.decision, asks = kept.asks
     FROM unnest(${column('id')}, ${column('error')}, ${column('votes')}, ${column('decision')}, ${column('asks')},

@@ -3,7 +3,17 @@ import { Call, Preview, shownFacts } from './calls.js';
 import { Remember } from './grants.js';
 import { Approver, Decision, Risk } from './policy.js';
 import { NewerVersion } from './rollbacks.js';
-import { anyJson, choice, closed, label, named, nullable, pageQuery, timestamp } from './shapes.js';
+import {
+  anyJson,
+  anyObject,
+  choice,
+  closed,
+  label,
+  named,
+  nullable,
+  pageQuery,
+  timestamp,
+} from './shapes.js';
 
 export const ApprovalStatus = named(
   'ApprovalStatus',
@@ -78,6 +88,12 @@ export const Approval = named(
     preview: Preview,
     newer_version: Type.Optional(NewerVersion),
     ...shownFacts,
+    earlier_facts: Type.Optional(
+      anyObject({
+        description:
+          'If new look-ups differed and held the call again: the facts that it had before. Only for those who review.',
+      }),
+    ),
     marks: Type.Optional(
       Type.Record(Type.String(), nullable(Type.Array(anyJson())), {
         description:

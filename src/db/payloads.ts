@@ -21,6 +21,7 @@ export const PAYLOAD_COLUMNS = [
   'marked',
   'facts',
   'fact_notes',
+  'earlier_facts',
 ] as const;
 
 /** The size of some columns, as SQL. Postgres knows it without fetching them. */

@@ -50,6 +50,7 @@ const COUNT_BALLOT = `
   earlier_votes = coalesce(i.earlier_votes, c.earlier_votes),
   asks = coalesce(i.asks, c.asks), decision = coalesce(i.decision, c.decision),
   facts = CASE WHEN i.arguments IS NULL THEN c.facts ELSE i.facts END,
+  earlier_facts = CASE WHEN i.arguments IS NULL THEN c.earlier_facts END,
   fact_notes = CASE WHEN i.arguments IS NULL THEN c.fact_notes ELSE i.fact_notes END`;
 
 /** A paused hold's clock stands at the moment when it was paused. */

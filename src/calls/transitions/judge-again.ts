@@ -96,6 +96,7 @@ export const END_JUDGING = defineTransition<JudgedAgain>({
   },
   guard: `${LEASE_HELD} AND i.config_version = (SELECT config_version FROM tenants WHERE id = c.tenant_id)`,
   set: `status = i.status, config_version = i.config_version, facts = i.facts, fact_notes = i.fact_notes,
+    earlier_facts = CASE WHEN i.status = 'pending_approval' THEN nullif(c.facts, i.facts) END,
     facts_fresh_until = CASE WHEN i.facts IS NOT NULL THEN ${FRESH_UNTIL} END, facts_deadline = NULL,
     sent = i.sent, answerer = i.answerer, error = i.error, charges = i.charges, marked = i.marked,
     decision = coalesce(i.decision, c.decision), asks = coalesce(i.asks, c.asks), marks = coalesce(i.marks, c.marks),

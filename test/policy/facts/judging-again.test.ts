@@ -37,6 +37,8 @@ test.concurrent.for([{}, 'client', 'runner'] as const)(
 test.concurrent('a new ask reopens the approval, and the same reviewer may vote again', async () => {
   const { t, charge, refund, refunds } = await openShop();
   const call = await refund(2000);
+  const first = await t.reviewer.read(`/v1/approvals/${call.id}`);
+  expect(first).not.toHaveProperty('earlier_facts');
   charge.flagged = true;
   await t.reviewer.approve(call);
   await t.agent.waitFor(call, 'pending_approval');
@@ -47,14 +49,41 @@ test.concurrent('a new ask reopens the approval, and the same reviewer may vote 
     can_decide: true,
     decided_at: null,
     facts: { charge: { flagged: true } },
+    earlier_facts: first.facts,
   });
   expect(refunds()).toBe(0);
   await t.reviewer.approve(call);
   expect((await t.agent.waitFor(call)).status).toBe('completed');
+  expect(await t.reviewer.read(`/v1/approvals/${call.id}`)).not.toHaveProperty('earlier_facts');
   const events = (await t.admin.read(`/v1/calls/${call.id}/events`)).data;
   const hashes = events.filter(({ type }) => type === 'approval.voted').map(({ data }) => data.facts_hash);
   expect(new Set(hashes).size).toBe(2);
   expect(events.findLast(({ type }) => type === 'call.queued').data.facts_hash).toBe(hashes[1]);
+});
+
+test.concurrent('earlier facts are kept from the customer, and go with an edit and with erasure', async () => {
+  const rules = [{ ...RULES[2], approval: { by: 'user' } }];
+  const { t, charge } = await openShop({ refund: { require_approval: true }, policy: { rules } });
+  const bot = await t.key({ role: 'agent', subject: 'bot', confirms_users: true });
+  const hold = (cents) => bot.call('refund', { charge: 'ch_1', cents }, { user_id: 'ada' });
+  const [edited, erased] = [await hold(1), await hold(2)];
+  charge.flagged = true;
+  for (const call of [edited, erased]) {
+    await t.reviewer.approve(call);
+    await bot.waitFor(call, 'pending_approval');
+  }
+  const path = `/v1/approvals/${erased.id}`;
+  const { token } = (
+    await bot.post('/v1/tokens', { expires_in: 600, user_id: 'ada', approves: true }).expect(201)
+  ).body;
+  const { body: confirming } = await bot.get(path).set('authorization', `Bearer ${token}`).expect(200);
+  expect(confirming).not.toHaveProperty('earlier_facts');
+
+  const afterEdit = await t.reviewer.approve(edited, { arguments: { charge: 'ch_1', cents: 3 } });
+  expect(afterEdit).not.toHaveProperty('earlier_facts');
+  expect((await t.reviewer.reject(erased)).earlier_facts.charge.flagged).toBe(false);
+  await t.admin.post('/v1/erasures', { user_id: 'ada' });
+  expect(await t.reviewer.read(path)).not.toHaveProperty('earlier_facts');
 });
 
 test.concurrent('a call that grew old in the backlog is judged again, and gives its budget share back', async () => {
