@@ -3,6 +3,7 @@ import { useEffect, useState } from 'preact/hooks';
 import type { Me } from '../contract/keys.js';
 import { booth, MeContext, messageOf, signals, statusOf } from './api.js';
 import { hasDraft } from './drafts.js';
+import { keepFocus } from './focus.js';
 import { Shell } from './shell.js';
 import { companyRefusal, SignIn } from './sign-in.js';
 import { applyTheme } from './theme.js';
@@ -48,6 +49,7 @@ function App({ refusal }: { refusal?: string }): VNode {
 }
 
 applyTheme();
+keepFocus();
 followLink().then((refusal) =>
   render(<App refusal={refusal} />, document.getElementById('app') ?? document.body),
 );

@@ -9,6 +9,7 @@ const RETURN_MS = 3000;
 const visits = new Map<string, { search: string; scroll: number }>();
 /** The address of the page on the screen. After Back, `location` is already another. */
 let shown = new URL(location.href);
+let warnings: string[] = [];
 let returning: ResizeObserver | undefined;
 history.scrollRestoration = 'manual';
 
@@ -31,6 +32,11 @@ export function cameFrom(): string | undefined {
   return history.state?.from;
 }
 
+/** What the API warned of in the save that led to this page. */
+export function warningsOnArrival(): string[] {
+  return warnings;
+}
+
 function scrollBackTo(top: number): void {
   returning?.disconnect();
   scrollTo(0, top);
@@ -43,7 +49,8 @@ function scrollBackTo(top: number): void {
   for (const type of ['wheel', 'pointerdown', 'keydown']) addEventListener(type, stop, { once: true });
 }
 
-function arrive(scroll: 'top' | 'back' | 'stay'): void {
+function arrive(scroll: 'top' | 'back' | 'stay', warned: string[] = []): void {
+  warnings = warned;
   visits.set(shown.pathname, { search: shown.search, scroll: scrollY });
   shown = new URL(location.href);
   dispatchEvent(new Event('navigated'));
@@ -51,10 +58,13 @@ function arrive(scroll: 'top' | 'back' | 'stay'): void {
 }
 
 /** It does not ask about drafts, so it suits what follows a save. */
-export function navigate(to: string, { replace = false, returns = false } = {}): void {
+export function navigate(
+  to: string,
+  { replace = false, returns = false, warned = [] as string[] } = {},
+): void {
   if (replace) history.replaceState(history.state, '', to);
   else history.pushState({ from: returns ? undefined : shown.pathname + shown.search }, '', to);
-  arrive(replace ? 'stay' : returns ? 'back' : 'top');
+  arrive(replace ? 'stay' : returns ? 'back' : 'top', warned);
 }
 
 /** The segments after /console. Plain links to other pages are followed without a reload. */

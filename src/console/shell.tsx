@@ -1,6 +1,7 @@
 import type { ComponentType, VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import { booth, signals, useMe } from './api.js';
+import { isFocusIdle } from './focus.js';
 import icon from './icon.svg';
 import { Inbox } from './inbox/index.js';
 import { countInWords, useWaiting, WaitingContext } from './inbox/queues.js';
@@ -78,7 +79,7 @@ export function Shell(): VNode {
 
   // The link that was followed may be gone, and the keyboard would then start again from the top.
   useEffect(() => {
-    if (document.activeElement === document.body) main.current?.focus({ preventScroll: true });
+    if (isFocusIdle()) main.current?.focus({ preventScroll: true });
   }, [route.join('/'), page.value]);
 
   return (

@@ -77,6 +77,8 @@ const ADVICE: [RegExp, string][] = [
   [/Give "auth" a "type"\./g, 'Choose what to sign in with.'],
   [/Send the others with "headers"\./g, 'Add the others under More settings › Headers.'],
   [/Import with default_risk to choose\./g, 'You can choose another above.'],
+  [/import without skip_deleted\./g, 'tick "Bring back tools that were deleted" under More settings.'],
+  [/(?<=with this (bot|app))_token/g, ' token'],
   [/Give "token_url", or an "issuer"/g, 'Give a token URL, or an issuer'],
   [/GET \/v1\/builtins lists them\./g, 'Tools › Import lists them.'],
   [/ and auth of type oauth/g, ", with the server's own sign-in"],

@@ -1,6 +1,8 @@
 // Fields that hold a secret, or name one.
+
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import type { Secret } from '../../contract/secrets.js';
 import { getOwn, isJsonObject, type JsonObject } from '../../json/index.js';
 import { booth } from '../api.js';
 import {
@@ -15,6 +17,7 @@ import {
 import { group } from '../forms/nested.js';
 import { ChoiceControl, choice, line, named, password, text, useNames } from '../forms/simple.js';
 import { Opener } from '../ui/dialog.js';
+import { SavedWith } from '../ui/states.js';
 import { namesIn, OFFERED, words } from './fields.js';
 import { SecretDialog } from './secret-dialog.js';
 
@@ -27,12 +30,20 @@ const names = (): Promise<string[]> => namesIn(booth.secrets.list(OFFERED));
 /** One of the stored secrets. A new one can be stored without leaving the form. */
 export const secretName = kindOfField(
   (props): VNode => {
+    const [warnings, setWarnings] = useState<string[]>();
+    function onSaved(saved: Secret): void {
+      setWarnings(saved.warnings);
+      props.onChange(saved.name);
+    }
     const create = (
-      <Opener label="New secret">
-        {(onClose) => <SecretDialog onSaved={props.onChange} onClose={onClose} />}
-      </Opener>
+      <Opener label="New secret">{(onClose) => <SecretDialog onSaved={onSaved} onClose={onClose} />}</Opener>
     );
-    return <ChoiceControl {...props} actions={create} />;
+    return (
+      <>
+        <ChoiceControl {...props} actions={create} />
+        <SavedWith warnings={warnings} />
+      </>
+    );
   },
   { names },
 );

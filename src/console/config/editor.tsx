@@ -53,12 +53,18 @@ export interface Tried {
   warnings?: FieldError[];
 }
 
+/** Where to go on to after a save, and what to warn of there. */
+export interface Saved {
+  to: string;
+  warnings?: string[];
+}
+
 interface EditorProps {
   /** They may depend on the draft. */
   fields: Fields | ((draft: JsonObject) => Fields);
   start: Stored;
   /** It gives the address to go on to, or nothing to stay. */
-  save(draft: JsonObject, version?: number): Promise<string | undefined>;
+  save(draft: JsonObject, version?: number): Promise<Saved | string | undefined>;
   submit?: string;
   /** Where Cancel leads. */
   back: string;
@@ -88,7 +94,8 @@ export function Editor(props: EditorProps): VNode {
     }
     try {
       const next = await save(draft, base.version);
-      if (next) navigate(next, { returns: true });
+      if (typeof next === 'string') navigate(next, { returns: true });
+      else if (next) navigate(next.to, { warned: next.warnings });
     } catch (refusal) {
       if (statusOf(refusal) !== 412 || !readLatest) throw refusal;
       setTheirs(editable(await readLatest()));

@@ -25,7 +25,7 @@ const OWNER = line('Customer', {
 interface SecretDialogProps {
   /** The one whose value is replaced. */
   secret?: Secret;
-  onSaved(name: string): void;
+  onSaved(saved: Secret): void;
   onClose(): void;
 }
 
@@ -41,8 +41,7 @@ export function SecretDialog({ secret, onSaved, onClose }: SecretDialogProps): V
       ...input
     } = draft as unknown as SecretInput & { name?: string; user_id?: string };
     if (!secret) await checkNameIsFree(booth.secrets.get(name, { user_id }), 'secret');
-    await booth.secrets.put(name, input, { user_id, ifMatch: secret?.version });
-    onSaved(name);
+    onSaved(await booth.secrets.put(name, input, { user_id, ifMatch: secret?.version }));
   }
 
   return (

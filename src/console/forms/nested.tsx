@@ -1,6 +1,7 @@
 // The fields that hold other fields: objects and lists.
-import type { VNode } from 'preact';
-import { useRef, useState } from 'preact/hooks';
+
+import type { ComponentChildren, VNode } from 'preact';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import {
   getOwn,
   isJsonObject,
@@ -10,6 +11,7 @@ import {
   setOwn,
 } from '../../json/index.js';
 import { isSame } from '../changes.js';
+import { focusFirstField } from '../focus.js';
 import { Button, Fieldset, IconButton, Input } from '../ui/fields.js';
 import { Notice } from '../ui/states.js';
 import { Text } from '../ui/text.js';
@@ -88,6 +90,25 @@ function objectOf(entries: Entry[], taken: Fields): JsonObject {
 
 let lastId = 0;
 
+/** It stands under the rows, and hands the keyboard to the one that it adds. */
+function AddRow(props: { noun: string; onAdd(): void; children?: ComponentChildren }): VNode {
+  const row = useRef<HTMLDivElement>(null);
+  const [added, setAdded] = useState(0);
+  useLayoutEffect(() => {
+    if (added > 0) focusFirstField(row.current?.previousElementSibling);
+  }, [added]);
+  function add(): void {
+    props.onAdd();
+    setAdded(added + 1);
+  }
+  return (
+    <div ref={row} class="row">
+      {props.children}
+      <Button onClick={add}>Add {props.noun.toLowerCase()}</Button>
+    </div>
+  );
+}
+
 /** Members whose names the person chooses. A row may have no name yet, or another's, which an object cannot hold. */
 function Entries({
   field,
@@ -137,11 +158,10 @@ function Entries({
           />
         </div>
       ))}
-      <div>
-        <Button onClick={() => change([...rows, { id: ++lastId, name: '', value: item.blank }])}>
-          Add {nameLabel.toLowerCase()}
-        </Button>
-      </div>
+      <AddRow
+        noun={nameLabel}
+        onAdd={() => change([...rows, { id: ++lastId, name: '', value: item.blank }])}
+      />
     </>
   );
 }
@@ -291,12 +311,11 @@ function ListControl(props: ControlProps): VNode {
           />
         );
       })}
-      <div class="row">
+      <AddRow noun={item.label} onAdd={add}>
         {rows.length > shown && (
           <Button onClick={() => setShown(shown * 4)}>Show more of the {rows.length}</Button>
         )}
-        <Button onClick={add}>Add {item.label.toLowerCase()}</Button>
-      </div>
+      </AddRow>
     </Fieldset>
   );
 }

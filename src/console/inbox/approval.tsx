@@ -16,7 +16,7 @@ import { inBrief, Value } from '../ui/values.js';
 import { dollars, listed } from '../wording.js';
 import { stillNeeded } from './asks.js';
 import { Decide } from './decide.js';
-import { Edits, HeldAgain, isHeldAgain, Revisions } from './edits.js';
+import { Edits, HeldAgain, Revisions } from './edits.js';
 import { NewerVersion } from './newer-version.js';
 import { DuplicateWarning, Summary } from './summary.js';
 import { Flags, WhatHappens } from './what-happens.js';
@@ -52,7 +52,7 @@ export function ApprovalView({ approval, next }: { approval: Approval; next?: st
           </Byline>
         </div>
         {approval.duplicate_of && <DuplicateWarning of={approval.duplicate_of} />}
-        {isHeldAgain(approval) && <HeldAgain />}
+        <HeldAgain approval={approval} />
         <NewerVersion approval={approval} />
         {call.edited && !call.erased_at && <Edits approval={approval} />}
         {isLong && <Asks approval={approval} />}

@@ -1,4 +1,5 @@
 // Every approval carries the hash of the arguments that the reviewer has seen, so the server refuses any other.
+
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import type { Approval, ApproveInput, Remembered } from '../../contract/approvals.js';
@@ -13,6 +14,7 @@ import { Failure, Notice } from '../ui/states.js';
 import { Text } from '../ui/text.js';
 import { allStillNeeded } from './asks.js';
 import { ApproveDialog, EditDialog, RejectDialog } from './dialogs.js';
+import { isHeldAgain } from './edits.js';
 import { type Attempt, NextLink, Outcome } from './outcome.js';
 
 function whyNotMine(approval: Approval, subject: string): string {
@@ -51,10 +53,11 @@ export function Decide(props: { approval: Approval; next?: string }): VNode {
         ({ groups }) => groups.length === 0 || groups.some((one) => me.groups.includes(one)),
       ));
 
-  // What an edit changed is shown at the top, which on a phone may be a long way from the buttons.
+  // What an edit or a new look-up changed is shown at the top, which on a phone may be a long way from the buttons.
+  const hasNews = isChanged || isHeldAgain(approval);
   useEffect(() => {
-    if (isChanged) scrollTo(0, 0);
-  }, [isChanged, approval.arguments_hash]);
+    if (hasNews) scrollTo(0, 0);
+  }, [hasNews, approval.arguments_hash]);
 
   async function send(request: Promise<Approval>): Promise<void> {
     try {

@@ -37,13 +37,19 @@ export function isHeldAgain({ status, revisions }: Approval): boolean {
   return status === 'pending' && revisions.at(-1)?.votes.some(({ voided }) => voided) === true;
 }
 
-export function HeldAgain(): VNode {
+/** A call that was allowed, and whose facts changed while it was queued, is held without ever having been approved. */
+export function HeldAgain({ approval }: { approval: Approval }): VNode | null {
+  const { status, earlier_facts, facts = {} } = approval;
+  const wasApproved = isHeldAgain(approval);
+  if (!wasApproved && !(earlier_facts && status === 'pending')) return null;
   return (
     <Notice tone="warn">
       <span>
-        <strong>It was approved, and is held again.</strong> What Toolbooth looked up, or the policy, has
-        changed since. The earlier votes no longer count.
+        <strong>It was {wasApproved ? 'approved, and is held again' : 'allowed, and is now held'}.</strong>{' '}
+        {wasApproved && 'The earlier votes no longer count. '}
+        {earlier_facts ? 'These facts changed:' : 'There is a new reason to hold it.'}
       </span>
+      {earlier_facts && <Changes from={earlier_facts} to={facts} />}
     </Notice>
   );
 }

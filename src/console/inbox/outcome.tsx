@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
 import type { Approval } from '../../contract/approvals.js';
 import { useMe } from '../api.js';
+import { isFocusIdle } from '../focus.js';
 import { link } from '../router.js';
 import { Notice } from '../ui/states.js';
 import { Text } from '../ui/text.js';
@@ -18,7 +19,7 @@ export interface Attempt {
 export function NextLink({ href }: { href?: string }): VNode | null {
   const anchor = useRef<HTMLAnchorElement>(null);
   useEffect(() => {
-    if (document.activeElement === document.body) anchor.current?.focus({ preventScroll: true });
+    if (isFocusIdle()) anchor.current?.focus({ preventScroll: true });
   }, [href !== undefined]);
   return href ? (
     <a ref={anchor} class="button" href={href} onKeyDown={(event) => event.repeat && event.preventDefault()}>

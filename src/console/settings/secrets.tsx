@@ -1,22 +1,30 @@
 import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import type { Secret } from '../../contract/secrets.js';
 import { booth } from '../api.js';
 import { Intro } from '../config/resource.js';
 import { SecretDialog } from '../config/secret-dialog.js';
 import { usePages } from '../loading.js';
 import { Confirm, Opener } from '../ui/dialog.js';
-import { Empty } from '../ui/states.js';
+import { Empty, SavedWith } from '../ui/states.js';
 import { PagedTable } from '../ui/table.js';
 import { Ago } from '../ui/text.js';
 
 export function Secrets(): VNode {
   const secrets = usePages((page) => booth.secrets.list(page), 'secrets');
+  const [warnings, setWarnings] = useState<string[]>();
+  function onSaved(saved: Secret): void {
+    setWarnings(saved.warnings);
+    secrets.reload();
+  }
   return (
     <>
       <Intro about="Tools use them. Nobody can read one back.">
         <Opener label="New secret" tone="primary">
-          {(onClose) => <SecretDialog onSaved={secrets.reload} onClose={onClose} />}
+          {(onClose) => <SecretDialog onSaved={onSaved} onClose={onClose} />}
         </Opener>
       </Intro>
+      <SavedWith warnings={warnings} />
       <PagedTable
         paged={secrets}
         empty={<Empty title="No secrets">Store a token here, and choose it in a tool's credentials.</Empty>}
@@ -28,7 +36,7 @@ export function Secrets(): VNode {
           Action: (secret) => (
             <span class="row">
               <Opener label="Replace" tone="quiet">
-                {(onClose) => <SecretDialog secret={secret} onSaved={secrets.reload} onClose={onClose} />}
+                {(onClose) => <SecretDialog secret={secret} onSaved={onSaved} onClose={onClose} />}
               </Opener>
               <Confirm
                 verb="Delete"

@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import type { ToolInput } from '../../contract/tools.js';
 import type { JsonObject } from '../../json/index.js';
 import { booth } from '../api.js';
-import { Editor, editable } from '../config/editor.js';
+import { Editor, editable, type Saved } from '../config/editor.js';
 import { checkNameIsFree } from '../config/names.js';
 import { line } from '../forms/simple.js';
 import { useLoad } from '../loading.js';
@@ -23,11 +23,11 @@ export function ToolEditor({ name }: { name?: string }): VNode {
   );
   const back = name ? link('tools', name) : link('tools');
 
-  async function save(draft: JsonObject, ifMatch?: number): Promise<string> {
+  async function save(draft: JsonObject, ifMatch?: number): Promise<Saved> {
     if (!name && draft.name) await checkNameIsFree(booth.tools.get(String(draft.name)), 'tool');
     const definition = (name ? { ...draft, name } : draft) as ToolInput;
     const tool = await (name ? booth.tools.put(definition, { ifMatch }) : booth.tools.create(definition));
-    return link('tools', tool.name);
+    return { to: link('tools', tool.name), warnings: tool.warnings };
   }
 
   return (

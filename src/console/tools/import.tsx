@@ -9,7 +9,7 @@ import type { OpenApiImport } from '../../contract/openapi-import.js';
 import { decodeText, getOwn, isJsonObject, type JsonObject } from '../../json/index.js';
 import { booth, fieldFault, messageOf } from '../api.js';
 import { auth } from '../config/credentials.js';
-import { Editor } from '../config/editor.js';
+import { Editor, type Saved } from '../config/editor.js';
 import { OFFERED, pairs, words } from '../config/fields.js';
 import { type Fields, FieldView, kindOfField } from '../forms/field.js';
 import { group, list } from '../forms/nested.js';
@@ -186,6 +186,7 @@ export function ImportPage({ source = 'openapi' }: { source?: string }): VNode {
 
 function ImportForm({ source: { fields, send, narrowed } }: { source: Source }): VNode {
   const choice = useRef({ all: [] as string[], left: [] as string[] });
+  const previewed = useRef<string[]>([]);
   const [server] = useState(filterIn(location.search, 'server'));
 
   function sent({ revive, ...draft }: JsonObject, dry_run: boolean): Promise<ImportReport> {
@@ -193,18 +194,22 @@ function ImportForm({ source: { fields, send, narrowed } }: { source: Source }):
   }
   async function preview(draft: JsonObject): Promise<VNode> {
     const report = await sent(draft, true);
+    previewed.current = report.warnings;
     choice.current = { all: [...report.created, ...report.updated, ...report.unchanged], left: [] };
     const onChoose = (left: string[]): void => {
       choice.current.left = left;
     };
     return <Report report={report} onChoose={narrowed && onChoose} />;
   }
-  async function save(draft: JsonObject): Promise<string> {
+  async function save(draft: JsonObject): Promise<Saved> {
     const { all, left } = choice.current;
     const chosen = all.filter((name) => !left.includes(name));
     if (chosen.length === 0) throw new Error('There is no tool to import. Choose at least one.');
-    await sent(narrowed && left.length > 0 ? { ...draft, ...narrowed(draft, chosen, left) } : draft, false);
-    return link('tools');
+    const { warnings } = await sent(
+      narrowed && left.length > 0 ? { ...draft, ...narrowed(draft, chosen, left) } : draft,
+      false,
+    );
+    return { to: link('tools'), warnings: warnings.filter((one) => !previewed.current.includes(one)) };
   }
 
   return (

@@ -20,10 +20,11 @@ interface ButtonProps {
   children: ComponentChildren;
 }
 
-export function Button({ tone, submit, shortcut, onClick, children, ...rest }: ButtonProps): VNode {
+/** One that is disabled can still have the focus, which it would otherwise drop each time that it is busy. */
+export function Button({ tone, submit, shortcut, disabled, onClick, children, ...rest }: ButtonProps): VNode {
   // The first half of a double click may have put this button under the pointer, with nobody having read it.
   function press(event: MouseEvent): void {
-    if (event.detail > 1) event.preventDefault();
+    if (disabled || event.detail > 1) event.preventDefault();
     else onClick?.(event);
   }
   return (
@@ -31,6 +32,7 @@ export function Button({ tone, submit, shortcut, onClick, children, ...rest }: B
       type={submit ? 'submit' : 'button'}
       class={`button ${tone ?? ''}`}
       aria-keyshortcuts={shortcut}
+      aria-disabled={disabled || undefined}
       onClick={press}
       {...rest}
     >

@@ -1,8 +1,8 @@
 import type { ComponentChildren, VNode } from 'preact';
-import { asLeft } from '../router.js';
+import { asLeft, warningsOnArrival } from '../router.js';
 import { inWords } from '../wording.js';
 import { Icon } from './icon.js';
-import type { Tone } from './states.js';
+import { SavedWith, type Tone } from './states.js';
 import { Text } from './text.js';
 
 const TONES: Record<string, Tone> = {
@@ -61,6 +61,7 @@ export function Page({ title, actions, back, children }: Titled & { back?: [stri
           <div class="row">{actions}</div>
         </div>
       </div>
+      <SavedWith warnings={warningsOnArrival()} />
       {children}
     </div>
   );

@@ -1,6 +1,8 @@
 import type { ComponentChildren, VNode } from 'preact';
+import { useEffect, useRef } from 'preact/hooks';
 import { messageOf } from '../api.js';
 import type { Loaded } from '../loading.js';
+import { warningInWords } from '../wording.js';
 import { Icon } from './icon.js';
 import { Text } from './text.js';
 
@@ -35,6 +37,25 @@ export function Failure({ error, retry }: { error: unknown; retry?(): void }): V
         </button>
       )}
     </Notice>
+  );
+}
+
+/** What the API warned of as it stored something. It is brought into view, since the save may have been far down the page. */
+export function SavedWith({ warnings = [] }: { warnings?: string[] }): VNode | null {
+  const box = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    box.current?.scrollIntoView({ block: 'nearest' });
+  }, [warnings.join()]);
+  if (warnings.length === 0) return null;
+  return (
+    <div ref={box}>
+      <Notice tone="warn">
+        <span>
+          <strong>Saved, with {warnings.length === 1 ? 'a warning' : 'warnings'}.</strong>
+          <Text>{warnings.map((warning) => `\n${warningInWords(warning)}`).join('')}</Text>
+        </span>
+      </Notice>
+    </div>
   );
 }
 
