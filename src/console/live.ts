@@ -37,9 +37,12 @@ export function useListener<Heard extends Event>(
   }, [target, type]);
 }
 
-/** Keeps the stream open, and says whether it is. A hidden tab lets go, since a browser has few connections. */
-export function useStream(): boolean {
-  const [isLive, setLive] = useState(true);
+/** A page that is read once the stream is open need not be read twice. It waits no longer than this for that. */
+const OPENING_MS = 250;
+
+/** Keeps the stream open while it `isWanted`. A hidden tab lets go, since a browser has few connections. */
+export function useStream(isWanted: boolean): 'opening' | 'live' | 'lost' {
+  const [isLive, setLive] = useState<boolean>();
   const [isHidden, setHidden] = useState(document.hidden);
   useListener(document, 'visibilitychange', () => setHidden(document.hidden));
   useListener(signals, 'disconnected', () => setLive(false));
@@ -48,10 +51,16 @@ export function useStream(): boolean {
     // Something may have happened between the last read and the start of the stream.
     announceChange();
   });
+  useLayoutEffect(() => {
+    if (!isWanted) return undefined;
+    setLive(undefined);
+    const timer = setTimeout(() => setLive((known) => known ?? true), OPENING_MS);
+    return () => clearTimeout(timer);
+  }, [isWanted]);
   useEffect(() => {
     const wanted = new AbortController();
-    if (!isHidden) follow(wanted.signal);
+    if (isWanted && !isHidden) follow(wanted.signal);
     return () => wanted.abort();
-  }, [isHidden]);
-  return isLive;
+  }, [isWanted, isHidden]);
+  return isLive === undefined ? 'opening' : isLive ? 'live' : 'lost';
 }

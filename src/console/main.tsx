@@ -4,6 +4,7 @@ import type { Me } from '../contract/keys.js';
 import { booth, MeContext, messageOf, signals, statusOf } from './api.js';
 import { hasDraft } from './drafts.js';
 import { keepFocus } from './focus.js';
+import { useStream } from './live.js';
 import { Shell } from './shell.js';
 import { companyRefusal, SignIn } from './sign-in.js';
 import { applyTheme } from './theme.js';
@@ -28,6 +29,7 @@ async function followLink(): Promise<string | undefined> {
 function App({ refusal }: { refusal?: string }): VNode {
   const [me, setMe] = useState<Me | null>();
   const [error, setError] = useState<unknown>();
+  const stream = useStream(me !== null);
   const identify = (): Promise<void> =>
     booth.me().then(setMe, (cause) => ([401, 403].includes(statusOf(cause)) ? setMe(null) : setError(cause)));
 
@@ -38,12 +40,12 @@ function App({ refusal }: { refusal?: string }): VNode {
   }, []);
 
   if (me === null) return <SignIn refusal={refusal} onSignedIn={identify} />;
-  if (me === undefined) {
+  if (me === undefined || stream === 'opening') {
     return <main class="centred">{error ? <Failure error={error} retry={identify} /> : <Skeleton />}</main>;
   }
   return (
     <MeContext.Provider value={me}>
-      <Shell />
+      <Shell isLive={stream === 'live'} />
     </MeContext.Provider>
   );
 }

@@ -5,7 +5,7 @@ import { isFocusIdle } from './focus.js';
 import icon from './icon.svg';
 import { Inbox } from './inbox/index.js';
 import { countInWords, useWaiting, WaitingContext } from './inbox/queues.js';
-import { useListener, useStream } from './live.js';
+import { useListener } from './live.js';
 import { useLoad } from './loading.js';
 import { PauseBanner } from './pause-banner.js';
 import { asLeft, link, type PageProps, useRoute } from './router.js';
@@ -56,10 +56,9 @@ const SECTIONS: Section[] = [
   { name: 'settings', needs: 'isAdmin', load: async () => (await import('./settings/index.js')).Settings },
 ];
 
-export function Shell(): VNode {
+export function Shell({ isLive }: { isLive: boolean }): VNode {
   const me = useMe();
   const route = useRoute();
-  const isLive = useStream();
   const [showsAccount, setShowsAccount] = useState(false);
   const sections = SECTIONS.filter(({ needs }) => !needs || me[needs]);
   const [first] = route;

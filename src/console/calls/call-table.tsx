@@ -13,7 +13,8 @@ import { inWords, listed } from '../wording.js';
 /** Who let a call through, or stopped it. It is empty where policy simply allowed it. */
 export function DecidedBy({ call: { id, decision, status } }: { call: Call }): VNode | null {
   const { oversees } = useMe();
-  const wasHeld = decision?.effect === 'ask';
+  const isHeld = status === 'pending_approval';
+  const wasHeld = decision?.effect === 'ask' && !isHeld;
   const { value: approval } = useLoad(
     async () => (oversees && wasHeld ? booth.approvals.get(id) : undefined),
     id + status,
@@ -21,6 +22,7 @@ export function DecidedBy({ call: { id, decision, status } }: { call: Call }): V
   if (decision?.source === 'grant' && decision.rule) {
     return oversees ? <a href={link('policy', 'grants', decision.rule)}>A grant</a> : <span>A grant</span>;
   }
+  if (isHeld && oversees) return <a href={link('approvals', id)}>Pending</a>;
   if (!approval)
     return decision?.effect === 'deny' ? (
       <Text>{decision.rule ? `Rule ${decision.rule}` : 'Policy'}</Text>
@@ -46,8 +48,8 @@ export function CallTable({ query, view, empty }: { query: CallQuery; view: stri
             <a href={link('calls', id)}>
               <Text>{tool || '(no name)'}</Text>
             </a>
-            <small>
-              <Text>{inBrief(values).slice(0, 140)}</Text>
+            <small class="glimpse">
+              <Text>{inBrief(values)}</Text>
             </small>
             {(parent_id || usage) && (
               <small class="row">
