@@ -50,7 +50,7 @@ export function LinkSlack(): VNode {
         </div>
       ))}
       {code ? (
-        <div role="status">
+        <div class="section" role="status">
           <p>Type this into Slack within ten minutes. Whoever does so votes as you, so show it to nobody.</p>
           <Code>{code.command}</Code>
         </div>
@@ -76,9 +76,7 @@ export function SlackLinks(): VNode {
     <Section title="Linked Slack accounts">
       <PagedTable
         paged={links}
-        empty={
-          <p class="muted">None. Reviewers link theirs under their own name, at the foot of the menu.</p>
-        }
+        empty={<p class="muted">None. Reviewers link theirs by pressing their own name in the menu.</p>}
         columns={{
           'Votes as': ({ subject }) => subject,
           'In Slack': ({ slack_user_name, slack_user_id }) => `${slack_user_name} (${slack_user_id})`,

@@ -120,3 +120,8 @@ export function withoutRoutes(message: string): string {
     return place ? ` under ${place}` : '';
   });
 }
+
+/** The start of a long text, with a sign that it goes on. */
+export function shortened(text: string, most: number): string {
+  return text.length > most ? `${text.slice(0, most).trimEnd()}…` : text;
+}

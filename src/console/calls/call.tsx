@@ -56,7 +56,12 @@ export function CallPage({ id }: { id: string }): VNode {
   const actions = (
     <>
       {me.calls && loaded.value && !isFinal(loaded.value.status) && (
-        <Confirm verb="Cancel" what="this call" onConfirm={() => booth.calls.cancel(id).then(announceChange)}>
+        <Confirm
+          verb="Cancel"
+          what="this call"
+          label="Cancel the call"
+          onConfirm={() => booth.calls.cancel(id).then(announceChange)}
+        >
           Its children are cancelled too. A request that was already sent may still take effect.
         </Confirm>
       )}

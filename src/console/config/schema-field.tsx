@@ -1,10 +1,12 @@
 // Builds a JSON Schema from the keywords that most tools need. Any other keyword is kept as it is.
+
 import type { VNode } from 'preact';
 import { isJsonObject, type JsonObject, type JsonValue } from '../../json/index.js';
 import { type ControlProps, type Fields, FieldView, kindOfField } from '../forms/field.js';
 import { group, map } from '../forms/nested.js';
 import { choice, number, several, text } from '../forms/simple.js';
-import { Json, Text } from '../ui/text.js';
+import { Json, plainly, Text } from '../ui/text.js';
+import { listed, shortened } from '../wording.js';
 import { words } from './fields.js';
 
 const KINDS = [
@@ -17,6 +19,10 @@ const KINDS = [
 ] as const;
 
 const isNumeric = ({ type }: JsonObject): boolean => type === 'number' || type === 'integer';
+
+/** A list of texts to choose from often stands without a type. */
+const isText = ({ type, enum: only }: JsonObject): boolean =>
+  type === 'string' || (!type && Array.isArray(only) && only.every((one) => typeof one === 'string'));
 
 function namesIn(schema: JsonValue | undefined): string[] {
   return isJsonObject(schema) && isJsonObject(schema.properties) ? Object.keys(schema.properties) : [];
@@ -46,11 +52,13 @@ function withoutLostNames(
 function PartControl(props: ControlProps): VNode {
   const { field, value, onChange } = props;
   const fields = {
-    type: choice('Kind', KINDS, { placeholder: 'Anything' }),
+    type: choice('Kind', KINDS, {
+      placeholder: isJsonObject(value) && value.enum ? 'One of a list' : 'Anything',
+    }),
     description: text('Described to the model as'),
     items: part('Each item', { when: ({ type }) => type === 'array' }),
     ...memberFields(value, ({ type }) => type === 'object'),
-    enum: words('Only these', { when: ({ type }) => type === 'string', rare: true }),
+    enum: words('Only these', { when: isText, rare: true }),
     minimum: number('At least', { when: isNumeric, rare: true }),
     maximum: number('At most', { when: isNumeric, rare: true }),
   };
@@ -86,11 +94,12 @@ function Members({ schema }: { schema: JsonValue }): VNode {
   return (
     <>
       {Object.entries(isJsonObject(properties) ? properties : {}).map(([name, member]) => {
-        const { type, description } = isJsonObject(member) ? member : ({} as JsonObject);
+        const { type, description, enum: only } = isJsonObject(member) ? member : ({} as JsonObject);
         const notes = [
           KINDS.find(([kind]) => kind === type)?.[1],
+          Array.isArray(only) && shortened(listed(only.map(plainly), 'or'), 120),
           Array.isArray(required) && required.includes(name) && 'required',
-          typeof description === 'string' && description.slice(0, 240),
+          typeof description === 'string' && shortened(description, 240),
         ];
         return (
           <p key={name}>

@@ -1,7 +1,5 @@
 import type { VNode } from 'preact';
 import type { Rollback } from '../../contract/rollbacks.js';
-import type { Fields } from '../forms/field.js';
-import { Reading } from '../forms/reading.js';
 import type { Paged } from '../loading.js';
 import { link } from '../router.js';
 import { Dialog, Opener } from '../ui/dialog.js';
@@ -20,8 +18,8 @@ interface Version {
 
 interface VersionsProps<Item> {
   versions: Paged<Item>;
-  /** The form whose labels the oldest version is shown with. */
-  fields?: Fields;
+  /** Shows the oldest version, which has none to be compared with. */
+  whole(item: Item): VNode;
   /** Stores an old version anew, in place of `latest`. It is absent for those who may not. */
   restore?(old: Item, latest: Item): Promise<unknown>;
   /** What rolling back means for calls that are under way. */
@@ -30,7 +28,7 @@ interface VersionsProps<Item> {
 
 export function Versions<Item extends Version>({
   versions,
-  fields = {},
+  whole,
   restore,
   consequence,
 }: VersionsProps<Item>): VNode {
@@ -66,11 +64,7 @@ export function Versions<Item extends Version>({
                 >
                   <div class="card section">
                     <small>{item.updated_at && <Moment time={item.updated_at} />}</small>
-                    {older ? (
-                      <Changes from={editable(older).value} to={editable(item).value} />
-                    ) : (
-                      <Reading fields={fields} value={editable(item).value} />
-                    )}
+                    {older ? <Changes from={editable(older).value} to={editable(item).value} /> : whole(item)}
                   </div>
                 </Section>
               );

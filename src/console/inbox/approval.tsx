@@ -13,7 +13,7 @@ import { Badge, Facts, Section } from '../ui/layout.js';
 import { Await } from '../ui/states.js';
 import { Ago, Code, Json, Moment, Text, TimeLeft } from '../ui/text.js';
 import { inBrief, Value } from '../ui/values.js';
-import { dollars, listed } from '../wording.js';
+import { dollars, listed, shortened } from '../wording.js';
 import { stillNeeded } from './asks.js';
 import { Decide } from './decide.js';
 import { Edits, HeldAgain, Revisions } from './edits.js';
@@ -28,6 +28,14 @@ export function ApprovalView({ approval, next }: { approval: Approval; next?: st
   const { call, status } = approval;
   const tool = useLoad(() => toolOf(call));
   const isLong = stringifyJson([call.arguments, call.reason]).length > MOST_BEFORE_THE_ASKS;
+  // A warning takes room too. Below a summary, the fields can give way, since they only repeat it.
+  const isWarned = !!(
+    approval.duplicate_of ||
+    approval.earlier_facts ||
+    approval.newer_version ||
+    call.edited
+  );
+  const asksFirst = isLong || (isWarned && approval.summary !== null);
   return (
     <article class="item">
       <div class="stack">
@@ -55,7 +63,7 @@ export function ApprovalView({ approval, next }: { approval: Approval; next?: st
         <HeldAgain approval={approval} />
         <NewerVersion approval={approval} />
         {call.edited && !call.erased_at && <Edits approval={approval} />}
-        {isLong && <Asks approval={approval} />}
+        {asksFirst && <Asks approval={approval} />}
         <Section title={status === 'pending' ? 'What will happen' : 'What was asked'}>
           <WhatHappens approval={approval} />
         </Section>
@@ -64,7 +72,7 @@ export function ApprovalView({ approval, next }: { approval: Approval; next?: st
             {call.reason ? <Text>{call.reason}</Text> : <span class="muted">It gave no reason.</span>}
           </blockquote>
         </Section>
-        {!isLong && <Asks approval={approval} />}
+        {!asksFirst && <Asks approval={approval} />}
         <LookedUp call={call} />
         <Marks title="What the agent had been shown" marks={approval.marks} />
         {approval.votes.length > 0 && <Votes approval={approval} />}
@@ -178,10 +186,10 @@ function EarlierCalls({ call, sessionId }: { call: Call; sessionId: string }): V
                 <span class="clipped">
                   <a href={link('calls', other.id)}>
                     <Text>{other.tool || '(no name)'}</Text>
-                  </a>{' '}
-                  <span class="muted">
+                  </a>
+                  <small class="clipped">
                     <Text>{inBrief(other.arguments)}</Text>
-                  </span>
+                  </small>
                 </span>
                 <Badge of={other.status} />
               </li>
@@ -211,7 +219,7 @@ function Particulars({ approval: { call, preview }, tool }: { approval: Approval
           Asked: <Moment time={call.created_at} />,
           'Cost of the call': cost ? dollars(cost) : undefined,
           History: <a href={link('calls', call.id)}>Timeline</a>,
-          'What the tool does': tool?.description.slice(0, 240),
+          'What the tool does': tool && shortened(tool.description, 240),
         }}
       />
     </>

@@ -13,6 +13,7 @@ import { Text } from '../ui/text.js';
 import { inBrief } from '../ui/values.js';
 import { counted, inWords } from '../wording.js';
 import { allStillNeeded } from './asks.js';
+import { isHeldAgain } from './edits.js';
 import { fateOf } from './fate.js';
 import { Summary } from './summary.js';
 import { Flags, WhatHappens } from './what-happens.js';
@@ -83,7 +84,7 @@ export function DecideSeveral({ ticked, all, onTick }: DecideSeveralProps): VNod
           <Input label="Reason" value={reason} onChange={setReason} />
           {ticked.map((approval) => (
             <div key={approval.id} class="section">
-              <div class="spread">
+              <div class="spread wraps">
                 <span>
                   <strong>
                     <Text>{titleOf(approval)}</Text>
@@ -111,6 +112,8 @@ function outcomeOf({ error }: Decided, now: Approval): { tone: Tone; words: stri
       tone: 'warn',
       words: `Your decision did not count. ${refusalInWords(error.code, error.detail)} ${fate.words}`,
     };
+  if (isHeldAgain(now) && now.votes.length === 0)
+    return { tone: 'warn', words: `It was approved, and is held again. It needs ${allStillNeeded(now)}.` };
   if (now.status === 'pending')
     return { tone: 'warn', words: `Your approval is counted. It still needs ${allStillNeeded(now)}.` };
   return { tone: fate.tone, words: `${inWords(now.status)}. ${fate.words}` };
@@ -146,7 +149,11 @@ function Outcomes({ decided, onClose }: { decided: Decided[]; onClose(): void })
                       <Text>{titleOf(one.asSeen)}</Text>
                     </a>
                     <p class="clipped">
-                      <Text>{inBrief(one.asSeen.call.arguments)}</Text>
+                      {one.asSeen.summary === null ? (
+                        <Text>{inBrief(one.asSeen.call.arguments)}</Text>
+                      ) : (
+                        <Summary approval={one.asSeen} />
+                      )}
                     </p>
                     <strong>
                       <Text>{words}</Text>

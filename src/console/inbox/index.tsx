@@ -9,7 +9,7 @@ import { useShortcuts } from '../shortcuts.js';
 import { Dialog } from '../ui/dialog.js';
 import { Button } from '../ui/fields.js';
 import { Icon } from '../ui/icon.js';
-import { Facts, Tabs } from '../ui/layout.js';
+import { Tabs } from '../ui/layout.js';
 import { Await, Empty } from '../ui/states.js';
 import { ApprovalView } from './approval.js';
 import { DecideSeveral } from './decide-several.js';
@@ -164,7 +164,16 @@ export function Inbox({ route: [first = 'approvals', id] }: PageProps): VNode {
       </div>
       {showsKeys && (
         <Dialog title="Shortcuts" dismiss="Close" onClose={() => setShowsKeys(false)}>
-          <Facts of={SHORTCUTS} />
+          <dl class="values">
+            {Object.entries(SHORTCUTS).map(([keys, action]) => (
+              <div key={keys}>
+                <dt>
+                  <kbd>{keys}</kbd>
+                </dt>
+                <dd>{action}</dd>
+              </div>
+            ))}
+          </dl>
         </Dialog>
       )}
     </div>
@@ -178,7 +187,7 @@ function NothingWaits({ queue, isFiltered }: { queue: Queue; isFiltered: boolean
     <Empty title="Nothing is waiting">
       <p>{QUEUES[queue].empty}</p>
       {isAdmin && (
-        <a class="button" href={link('start')}>
+        <a class="button primary" href={link('start')}>
           New here? Get started
         </a>
       )}

@@ -7,9 +7,16 @@ import { Notice } from '../ui/states.js';
 export function NewerVersion({ approval: { newer_version } }: { approval: Approval }): VNode | null {
   if (!newer_version) return null;
   return (
-    <div>
-      <Notice tone="warn">This tool has a newer version. The call would still run on the old one.</Notice>
-      {newer_version.changes.length > 0 && <ServerChanges changes={newer_version.changes} />}
-    </div>
+    <Notice tone="warn">
+      <span>
+        <strong>This tool has a newer version.</strong> The call would still run on the old one.
+      </span>
+      {newer_version.changes.length > 0 && (
+        <details>
+          <summary>What has changed in it</summary>
+          <ServerChanges changes={newer_version.changes} />
+        </details>
+      )}
+    </Notice>
   );
 }

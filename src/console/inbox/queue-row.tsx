@@ -43,7 +43,7 @@ export function QueueRow({ item, href, isOpen, isInSight, isTicked, onTick }: Qu
       <a href={href} aria-current={isOpen}>
         <span class="spread">
           <strong class="clipped">
-            <Text>{form?.title ?? call.tool}</Text>
+            <Text>{form ? (form.title ?? 'A question') : call.tool}</Text>
           </strong>
           <small>
             {approval ? (
@@ -62,7 +62,7 @@ export function QueueRow({ item, href, isOpen, isInSight, isTicked, onTick }: Qu
             <Text>{form?.text?.slice(0, 200) ?? inBrief(call.arguments)}</Text>
           </span>
         )}
-        <span class="spread">
+        <span class="spread wraps">
           <small class="clipped">
             <Text>{call.user_id ? `For ${call.user_id} · ${call.subject}` : call.subject}</Text>
           </small>

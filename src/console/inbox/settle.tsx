@@ -61,7 +61,13 @@ export function Settle({ call, sending: { run, busy, error } }: { call: Call; se
   return (
     <>
       <Notice tone="warn">
-        <Text>{call.error?.message ?? 'Nobody can tell whether this call took effect.'}</Text>
+        <strong>Nobody can tell whether this call took effect.</strong>
+        {call.error && (
+          <details>
+            <summary>What went wrong</summary>
+            <Text>{call.error.message}</Text>
+          </details>
+        )}
       </Notice>
       <Section title="What to look for in the other system">
         <div class="card stack">

@@ -24,9 +24,9 @@ export function WaitingCall({ call, next }: { call: Call; next?: string }): VNod
         <div>
           <div class="row">
             <h2 class="title">
-              <Text>{form?.title ?? call.tool}</Text>
+              <Text>{form ? (form.title ?? 'A question') : call.tool}</Text>
             </h2>
-            <Badge of={call.status} />
+            {!form && <Badge of={call.status} />}
           </div>
           <Byline call={call}>
             <Ago time={call.created_at} />

@@ -58,7 +58,7 @@ function terms(placeholder?: string): Fields {
   };
 }
 
-const AS_DEFAULT = "As the policy's default";
+const AS_DEFAULT = 'The default';
 
 /** What a rule and a budget both have. */
 function asking(approval: Fields): Fields {

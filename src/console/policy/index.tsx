@@ -62,6 +62,11 @@ function PolicyVersions(): VNode {
       {rolledBack && <AfterRollback done={rolledBack} />}
       <Versions
         versions={versions}
+        whole={(policy) => (
+          <div class="stack">
+            <PolicyOverview policy={policy} />
+          </div>
+        )}
         restore={isAdmin ? restore : undefined}
         consequence="Held calls that it denies will end as denied."
       />

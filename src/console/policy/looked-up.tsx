@@ -17,9 +17,13 @@ export function LookedUp({ call: { facts = {}, fact_errors = {}, status } }: { c
           <Text>{`${inWords(name)} could not be looked up. ${withoutRoutes(error)}`}</Text>
         </Notice>
       ))}
-      {hasValues && <Value of={facts} />}
+      {hasValues && (
+        <div class="card">
+          <Value of={facts} />
+        </div>
+      )}
       {status === 'pending_approval' && (
-        <p class="muted">This is looked up again after approval, before anything is sent.</p>
+        <small>This is looked up again after approval, before anything is sent.</small>
       )}
     </Section>
   );

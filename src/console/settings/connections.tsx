@@ -177,7 +177,7 @@ export function Accounts(): VNode {
       )}
       <PagedTable
         paged={accounts}
-        empty={<Empty title="No accounts">Add a provider first.</Empty>}
+        empty={<Empty title="No accounts">Each is connected at one of your providers.</Empty>}
         columns={{
           Provider: ({ provider, id }) => (
             <>

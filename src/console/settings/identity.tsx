@@ -7,13 +7,13 @@ import { Editor, editable } from '../config/editor.js';
 import { pairs, words } from '../config/fields.js';
 import { Intro } from '../config/resource.js';
 import { map } from '../forms/nested.js';
+import { Reading } from '../forms/reading.js';
 import { choice, line, tick } from '../forms/simple.js';
 import { type Loaded, useLoad } from '../loading.js';
 import { link } from '../router.js';
 import { Confirm } from '../ui/dialog.js';
 import { Page } from '../ui/layout.js';
 import { Await, Empty } from '../ui/states.js';
-import { Value } from '../ui/values.js';
 
 const rare = true;
 const HERE = link('settings', 'identity');
@@ -64,8 +64,9 @@ function List(): VNode {
           </Intro>
           {identity ? (
             <div class="card">
-              <Value
-                of={{ 'Redirect URI to register': identity.redirect_uri, ...editable(identity).value }}
+              <Reading
+                fields={FIELDS}
+                value={{ ...editable(identity).value, 'Redirect URI to register': identity.redirect_uri }}
               />
             </div>
           ) : (

@@ -11,7 +11,7 @@ import { Checkbox, Input, Select } from '../ui/fields.js';
 import { Await, Empty, Notice } from '../ui/states.js';
 import { PagedTable } from '../ui/table.js';
 import { Code, Text, TimeLeft } from '../ui/text.js';
-import { inWords } from '../wording.js';
+import { inWords, shortened } from '../wording.js';
 import { decides, MadeKey } from './new-key.js';
 
 const OVERLAPS = [
@@ -33,7 +33,7 @@ function limitsOf({ tools, user_ids, rules, confirms_users }: Key): string {
   return (
     limits
       .filter(Boolean)
-      .map((limit) => String(limit).slice(0, 200))
+      .map((limit) => shortened(String(limit), 200))
       .join('\n') || 'None'
   );
 }

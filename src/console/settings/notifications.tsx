@@ -10,16 +10,17 @@ import { groups, knownWords, selector, words } from '../config/fields.js';
 import { type Condition, Health } from '../config/health.js';
 import { viewOf } from '../config/resource.js';
 import type { View } from '../config/views.js';
+import { FieldView, kindOfField } from '../forms/field.js';
 import { choice, line, tick } from '../forms/simple.js';
 import { useAction, usePages } from '../loading.js';
 import { currentFilters } from '../router.js';
 import { SlackLinks } from '../slack-links.js';
 import { Dialog, Opener } from '../ui/dialog.js';
-import { Button, Select } from '../ui/fields.js';
+import { Button, CopyButton, Select } from '../ui/fields.js';
 import { Badge, Section } from '../ui/layout.js';
 import { Failure } from '../ui/states.js';
 import { PagedTable } from '../ui/table.js';
-import { Ago, Json, Moment, Text } from '../ui/text.js';
+import { Ago, Code, Moment, Text } from '../ui/text.js';
 import { counted, inWords, warningInWords, withoutRoutes } from '../wording.js';
 
 const neverFires = (type: string): string => `No event is called ${type}, so it will never fire.`;
@@ -64,20 +65,36 @@ function Enable({ notification, onChanged }: { notification: Notification; onCha
   );
 }
 
-function Manifest({ notification: { name, signing_secret } }: { notification: Notification }): VNode {
+/** Without a `notification` that has a signing secret, it is that of an app in Socket Mode. */
+function Manifest({ notification }: { notification?: Notification }): VNode {
   const { tenant } = useMe();
-  const requestUrl = signing_secret && `${location.origin}/slack/${tenant.id}/${name}`;
+  const requestUrl =
+    notification?.signing_secret && `${location.origin}/slack/${tenant.id}/${notification.name}`;
+  const text = JSON.stringify(slackManifest(requestUrl), null, 2);
   return (
-    <Opener label="Manifest" tone="quiet">
+    <Opener label="Manifest" tone={notification && 'quiet'}>
       {(onClose) => (
         <Dialog title="The Slack app's manifest" dismiss="Close" onClose={onClose}>
-          <p>Paste this into the app's App Manifest page in Slack's settings.</p>
-          <Json value={slackManifest(requestUrl)} />
+          <div class="spread">
+            <p>Make the app from this in Slack's settings, or paste it into its App Manifest page.</p>
+            <CopyButton text={text} />
+          </div>
+          <Code>{text}</Code>
         </Dialog>
       )}
     </Opener>
   );
 }
+
+const slackChannel = kindOfField(
+  (props): VNode => (
+    <FieldView
+      {...props}
+      field={line(props.field.label, { required: true, hint: props.field.hint })}
+      actions={<Manifest />}
+    />
+  ),
+);
 
 const ofKind =
   (...kinds: unknown[]) =>
@@ -106,15 +123,15 @@ const view = viewOf('Notifications', {
     }),
     secret: credential('Signing secret', { when: ofKind('webhook') }),
     to: words('To', { required: true, when: ofKind('email') }),
-    channel: line('Channel', {
+    channel: slackChannel('Channel', {
       required: true,
       when: ofKind('slack_app'),
-      hint: 'Its id or name. Invite the app to it.',
+      hint: 'Its id or name. Make the app from the manifest, and invite it to the channel.',
     }),
     bot_token: credential('Bot token', {
       required: true,
       when: ofKind('slack_app'),
-      hint: 'It starts with xoxb-. Make the app from what `toolbooth slack manifest` prints.',
+      hint: 'It starts with xoxb-.',
     }),
     app_token: credential('App token', {
       when: ofKind('slack_app'),

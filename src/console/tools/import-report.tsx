@@ -25,7 +25,10 @@ export function Report({ report, onChoose }: ReportProps): VNode {
     names.map((name) => ({ name, state })),
   );
   const found = tools.filter(({ name }) => name.toLowerCase().includes(search.trim().toLowerCase()));
-  const notes = [...skipped.map(({ name, reason }) => `${name} is skipped: ${reason}`), ...warnings];
+  const notes = [
+    ...skipped.map(({ name, reason }) => `${name} is skipped: ${warningInWords(reason)}`),
+    ...warnings,
+  ];
 
   function choose(some: { name: string }[], isChosen: boolean): void {
     const next = new Set(left);

@@ -64,7 +64,7 @@ const builtins = kindOfField((props): VNode => {
 });
 
 const revive = tick('Bring back tools that were deleted', { rare: true });
-const prefix = line('Prefix for the names', { placeholder: 'shop_' });
+const prefix = line('Prefix for the names', { hint: 'Such as shop_.' });
 
 const { risk, require_approval, summary, category, hidden } = TOOL_FIELDS;
 const overrides = list(

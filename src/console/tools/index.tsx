@@ -9,6 +9,7 @@ import { Badge } from '../ui/layout.js';
 import { Empty } from '../ui/states.js';
 import { PagedTable } from '../ui/table.js';
 import { Text } from '../ui/text.js';
+import { shortened } from '../wording.js';
 import { ToolEditor } from './editor.js';
 import { TYPES } from './fields.js';
 import { ImportPage } from './import.js';
@@ -72,7 +73,7 @@ function ToolList(): VNode {
             <>
               <a href={link('tools', name)}>{name}</a> {!enabled && <Badge of="disabled" />}
               <small>
-                <Text>{description.slice(0, 120)}</Text>
+                <Text>{shortened(description, 120)}</Text>
               </small>
             </>
           ),

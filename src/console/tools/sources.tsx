@@ -22,7 +22,7 @@ import { Badge } from '../ui/layout.js';
 import { Empty } from '../ui/states.js';
 import { type Columns, PagedTable } from '../ui/table.js';
 import { Ago } from '../ui/text.js';
-import { counted } from '../wording.js';
+import { counted, shortened } from '../wording.js';
 import { HEADERS, SCHEMAS } from './fields.js';
 import { ServerSignIn } from './server-sign-in.js';
 
@@ -246,7 +246,7 @@ export const SOURCE_VIEWS: View[] = [
     },
     columns: {
       Tools: ({ tools }) => toolsInWords(tools),
-      Description: ({ description }) => description.slice(0, 120) || undefined,
+      Description: ({ description }) => shortened(description, 120) || undefined,
       Changed: changed,
     },
     onDelete: 'Keys and rules that name it will choose none of its tools.',
@@ -263,7 +263,7 @@ export const SOURCE_VIEWS: View[] = [
         hint: 'Markdown. $ARGUMENTS stands for what it is invoked with.',
       }),
     },
-    columns: { Description: ({ description }) => description.slice(0, 200), Changed: changed },
+    columns: { Description: ({ description }) => shortened(description, 200), Changed: changed },
     onDelete: 'Agents can no longer load it.',
   }),
   { label: 'Runners', path: ['runners'], List: Runners },

@@ -97,16 +97,18 @@ export function Opener(props: {
 export function Confirm(props: {
   verb: string;
   what: string;
+  /** For the buttons, where the verb alone could be misread. */
+  label?: string;
   onConfirm(): unknown;
   children: ComponentChildren;
 }): VNode {
-  const { verb, what, onConfirm, children } = props;
+  const { verb, what, label = verb, onConfirm, children } = props;
   return (
-    <Opener label={verb} tone="quiet">
+    <Opener label={label} tone="quiet">
       {(onClose) => (
         <Dialog
           title={`${verb} ${what}?`}
-          submit={verb}
+          submit={label}
           dismiss="Keep it"
           tone="danger"
           onSubmit={onConfirm}

@@ -46,18 +46,15 @@ export function ChangeList({ changes }: { changes: Change[] }): VNode {
               <Patch text={patch} />
             ) : (
               <>
-                {from === undefined ? (
-                  'added'
-                ) : (
-                  <del class="bad">
+                {from === undefined ? 'added ' : to === undefined && 'removed '}
+                {from !== undefined && (
+                  <del>
                     <Value of={from} />
                   </del>
                 )}
-                {from !== undefined && to !== undefined ? ' → ' : ' '}
-                {to === undefined ? (
-                  'removed'
-                ) : (
-                  <ins class="good">
+                {from !== undefined && to !== undefined && ' → '}
+                {to !== undefined && (
+                  <ins>
                     <Value of={to} />
                   </ins>
                 )}

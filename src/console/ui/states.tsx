@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
-import { messageOf } from '../api.js';
+import { messageOf, statusOf } from '../api.js';
 import type { Loaded } from '../loading.js';
 import { warningInWords } from '../wording.js';
 import { Icon } from './icon.js';
@@ -31,7 +31,7 @@ export function Failure({ error, retry }: { error: unknown; retry?(): void }): V
   return (
     <Notice tone="bad">
       <Text>{messageOf(error)}</Text>
-      {retry && (
+      {retry && statusOf(error) !== 404 && (
         <button type="button" class="button" onClick={retry}>
           Try again
         </button>

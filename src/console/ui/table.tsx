@@ -12,6 +12,9 @@ function keyOf(row: unknown): string | undefined {
   return id ?? (name && `${namespace}/${name}/${user_id}`);
 }
 
+/** A text of more characters than this needs more than half of a phone's width. */
+const SHORT = 20;
+
 /** On a narrow screen each row becomes a card, whose cells take their labels from `data-label`. */
 export function Table<Row>({ rows, columns }: { rows: Row[]; columns: Columns<Row> }): VNode {
   return (
@@ -31,7 +34,11 @@ export function Table<Row>({ rows, columns }: { rows: Row[]; columns: Columns<Ro
             {Object.entries(columns).map(([label, cell]) => {
               const content = cell(row) ?? undefined;
               return (
-                <td key={label} data-label={label}>
+                <td
+                  key={label}
+                  data-label={label}
+                  class={typeof content === 'string' && content.length > SHORT ? 'long' : undefined}
+                >
                   {content !== undefined && <Shown>{content}</Shown>}
                 </td>
               );

@@ -8,7 +8,7 @@ import { Json, LongText, plainly, Text } from './text.js';
 
 /** Laying out every part of a large value would freeze the page. What is left out is said, in red. */
 const PARTS_AT_FIRST = 30;
-const DEEPEST = 4;
+const DEEPEST = 5;
 
 function wordFor(value: unknown): string | undefined {
   if (typeof value === 'boolean') return value ? 'Yes' : 'No';
