@@ -1116,6 +1116,7 @@ class Approval(TypedDict):
     newer_version: NotRequired[NewerVersion]
     facts: NotRequired[dict[str, Any]]
     fact_errors: NotRequired[dict[str, str]]
+    earlier_facts: NotRequired[dict[str, Any]]
     marks: NotRequired[dict[str, list[Any] | None]]
     risk: Risk
     required: ApprovalRequired

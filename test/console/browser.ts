@@ -16,22 +16,49 @@ const WATCH_MESSAGES = `new MutationObserver(() => {
     if (${FOR_PROGRAMS}.test(textContent)) console.error('Meant for programs: ' + textContent);
 }).observe(document, { subtree: true, childList: true, characterData: true })`;
 
-/** A browser for one test file. Each test's pages are closed after it, and must have met no fault. */
+/** The browser's helpers run inside it, which spares the messages between processes. */
+const FEWER_PROCESSES = [
+  '--in-process-gpu',
+  '--no-zygote',
+  '--disable-software-rasterizer',
+  '--enable-features=NetworkServiceInProcess2',
+];
+
+/** Takes from a page all that would outlast the loading of another. */
+async function reset(page) {
+  page.removeAllListeners('dialog');
+  await Promise.all([
+    page.unrouteAll(),
+    page.evaluate('localStorage.clear(); sessionStorage.clear()'),
+    page.context().clearCookies(),
+    page.emulateMedia({ colorScheme: 'light' }),
+  ]);
+}
+
+/**
+ * A browser for one test file, whose pages must meet no fault. A new page starts a process and compiles all its
+ * scripts, so each test's pages are reset after it and given to the next.
+ */
 export async function startBrowser() {
-  const browser = await launchChromium();
+  const browser = await launchChromium(FEWER_PROCESSES);
   onCleanup(() => browser.close());
 
   /** Uncaught errors, breaches of the content security policy, requests to other hosts, and messages for programs. */
   const faults: string[] = [];
+  const spare = [];
+  const lent = [];
 
   afterEach(async () => {
-    await Promise.all(browser.contexts().map((context) => context.close()));
+    const pages = lent.splice(0);
+    await Promise.all(pages.map(reset));
+    spare.push(...pages);
+    const others = browser.contexts().filter((context) => !spare.includes(context.pages()[0]));
+    await Promise.all(others.map((context) => context.close()));
     expect(faults.splice(0)).toEqual([]);
   });
 
-  async function newPage(width = 1280, options = {}) {
+  async function watchedPage(options) {
     const page = await browser.newPage({
-      viewport: { width, height: 800 },
       reducedMotion: 'reduce',
       ...options,
     });
@@ -46,6 +73,15 @@ export async function startBrowser() {
       (request) => /^http:\/\/(127\.0\.0\.1|localhost):/.test(request.url()) || faults.push(request.url()),
     );
     await page.addInitScript(WATCH_MESSAGES);
+    return page;
+  }
+
+  /** With `options` other than its size, the page is the test's own. */
+  async function newPage(width = 1280, { viewport = { width, height: 800 }, ...options } = {}) {
+    if (Object.keys(options).length > 0) return watchedPage({ viewport, ...options });
+    const page = spare.shift() ?? (await watchedPage({ viewport }));
+    lent.push(page);
+    await page.setViewportSize(viewport);
     return page;
   }
 
@@ -90,14 +126,49 @@ export function visit(page, path) {
 
 const AXE = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
 
-/** Rules whose findings are never serious are not run, and only a line for each violation leaves the page. */
-const SERIOUS_VIOLATIONS = `axe.run({
-  rules: Object.fromEntries(
-    axe._audit.rules.filter(({ impact }) => /minor|moderate/.test(impact)).map(({ id }) => [id, { enabled: false }]),
-  ),
-  resultTypes: ['violations'],
-  selectors: false,
-}).then(({ violations }) => violations.map(({ id, nodes }) => id + ' at ' + nodes[0].html))`;
+/**
+ * Runs in the page, and gives a line for each violation. Rules whose findings are never serious are not run.
+ * Contrast takes most of axe's time, so it is not measured again for text that is drawn just as some that has passed.
+ */
+async function seriousViolations() {
+  const options = { selectors: false, elementRef: true };
+  const skipped = axe._audit.rules.filter(
+    ({ id, impact }) => /minor|moderate/.test(impact) || id === 'color-contrast',
+  );
+  const rules = Object.fromEntries(skipped.map(({ id }) => [id, { enabled: false }]));
+  const { violations } = await axe.run({ ...options, rules, resultTypes: ['violations'] });
+
+  function backdropOf(element) {
+    if (!element) return '';
+    const { backgroundColor, backgroundImage, opacity, filter } = getComputedStyle(element);
+    const layer = [backgroundColor, backgroundImage, opacity, filter].join();
+    const behind = backdropOf(element.parentElement ?? element.getRootNode().host);
+    return layer === 'rgba(0, 0, 0, 0),none,1,none' ? behind : `${behind};${layer}`;
+  }
+  function lookOf(element) {
+    const { color, fontSize, fontWeight, textShadow } = getComputedStyle(element);
+    return [color, fontSize, fontWeight, textShadow, backdropOf(element)].join();
+  }
+  const within = (root) =>
+    [...root.querySelectorAll('*')].flatMap((one) => [
+      one,
+      ...(one.shadowRoot ? within(one.shadowRoot) : []),
+    ]);
+  const hasText = (element) =>
+    element.matches('input:not([type=checkbox]), select, textarea') ||
+    [...element.childNodes].some((node) => node.nodeType === Node.TEXT_NODE && node.data.trim());
+
+  window.passed ??= new Set();
+  const unmeasured = within(document.body).filter(
+    (one) => hasText(one) && one.checkVisibility() && !passed.has(lookOf(one)),
+  );
+  if (unmeasured.length > 0) {
+    const contrast = await axe.run(unmeasured, { ...options, runOnly: ['color-contrast'] });
+    for (const { element } of contrast.passes[0]?.nodes ?? []) passed.add(lookOf(element));
+    violations.push(...contrast.violations);
+  }
+  return violations.map(({ id, nodes }) => `${id} at ${nodes[0].html}`);
+}
 
 /** What axe finds serious in a theme and at a width, and whether the page overflows. */
 export async function accessFaults(
@@ -113,7 +184,7 @@ export async function accessFaults(
   const faults = [];
   for (const [colorScheme, width] of looks) {
     await Promise.all([page.emulateMedia({ colorScheme }), page.setViewportSize({ width, height: 800 })]);
-    for (const violation of await page.evaluate(SERIOUS_VIOLATIONS))
+    for (const violation of await page.evaluate(seriousViolations))
       faults.push(`${name}, ${colorScheme}: ${violation}`);
     if ((await page.evaluate('document.documentElement.scrollWidth')) > width)
       faults.push(`${name} overflows`);

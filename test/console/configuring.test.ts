@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { Webhook } from 'standardwebhooks';
 import { expect, test } from 'vitest';
 import { startOAuthServer } from '../credentials/oauth-server.js';
 import { Client } from '../support/client.js';
@@ -18,6 +19,7 @@ import {
   startBrowser,
   visit,
 } from './browser.js';
+import * as keyboard from './keyboard.js';
 
 const { openAs } = await startBrowser();
 
@@ -70,7 +72,7 @@ paths:
   /orders: {get: {operationId: orders}, delete: {operationId: wipe}}
 `;
 
-test('a hosted MCP server is added by its URL, signed in to and imported', async () => {
+test('a hosted MCP server is added by its URL, signed in to and imported, and a deleted tool stays so until it is asked for', async () => {
   const [t, server, oauth] = await Promise.all([createTenant(), startOfficialServer(), startOAuthServer()]);
   protect(server, oauth);
   const page = await openAs(t.admin, 'mcp-servers/new');
@@ -88,18 +90,36 @@ test('a hosted MCP server is added by its URL, signed in to and imported', async
   await press(page, 'Preview');
   await press(page, 'Import');
   await see(rowOf(page, 'whoami'), 'Dangerous');
+
+  await t.admin.delete('/v1/tools/whoami').expect(204);
+  await visit(page, 'import/mcp?server=hosted');
+  await press(page, 'Preview');
+  await see(page, /whoami is skipped: It was deleted, and stays so\. To bring it back, tick "Bring back/);
+  await press(page, 'Import');
+  await page.getByRole('table').waitFor();
+  await t.admin.get('/v1/tools/whoami').expect(404);
+  await visit(page, 'import/mcp?server=hosted');
+  await page.getByText('More settings').click();
+  await field(page, 'Bring back tools that were deleted').check();
+  await press(page, 'Preview');
+  await see(page, 'whoami had been deleted, and comes back.');
+  await press(page, 'Import');
+  await rowOf(page, 'whoami').waitFor();
 });
 
-test('from an empty tenant, the screens alone connect an MCP server and an API, write a rule, make a limited key and approve a call', async () => {
+test('from an empty tenant, the screens and the keyboard alone connect an MCP server and an API, write a rule, make a limited key and approve a call', async () => {
+  const { choose, fill, follow, press, toggle, use } = keyboard;
   const { operator, url } = await sharedServer();
   const tenant = { name: `test-${crypto.randomUUID()}`, limits: { egress_allow: ['127.0.0.1'] } };
   const admin = new Client(url, (await operator.post('/v1/tenants', tenant).expect(201)).body.admin_key);
   const target = (await startTarget()).on('/mcp', tracker);
   const page = await openAs(admin);
+  await page.evaluate("addEventListener('pointerdown', () => { throw new Error('The mouse was used.') })");
   async function newSecret(Name, Value) {
     await press(page, 'New secret');
     await fill(page.getByRole('dialog'), { Name, Value });
-    await confirm(page, 'Save');
+    await press(page.getByRole('dialog'), 'Save');
+    await page.locator('button:focus', { hasText: 'New secret' }).waitFor();
   }
 
   await follow(page, 'New here? Get started');
@@ -108,18 +128,18 @@ test('from an empty tenant, the screens alone connect an MCP server and an API, 
   await press(page, 'Save');
   await see(rowOf(page, 'tracker'), 'Failing');
   await follow(page, 'Edit');
-  await choose(page, 'Sign in with', 'A bearer token');
+  await choose(page, 'Sign in with', 'A b');
   await newSecret('TRACKER', 'tracker-token');
   await press(page, 'Save');
   await see(rowOf(page, 'tracker'), 'It offers 2 tools.');
   await follow(page, 'Import its tools');
-  await page.getByText('More settings').click();
+  await use(page.getByText('More settings'));
   await press(page, 'Add setting');
   await fill(page, { Tools: 'create_issue' });
-  await field(page, 'Hold every call for a person').check();
+  await toggle(page, 'Hold every call for a person');
   await press(page, 'Preview');
   await see(page, 'drop_project. You can choose another above.');
-  await field(page, 'drop_project').uncheck();
+  await toggle(page, 'drop_project');
   await press(page, 'Import');
   await see(rowOf(page, 'create_issue'), 'Always');
 
@@ -127,7 +147,8 @@ test('from an empty tenant, the screens alone connect an MCP server and an API, 
     await follow(page, 'Import');
     // As Notepad saves it.
     const buffer = Buffer.from(`\uFEFF${text.replaceAll('\n', '\r\n')}`, 'utf16le');
-    await field(page, 'Or choose a file').setInputFiles({ name: 'shop.yaml', mimeType: 'text/yaml', buffer });
+    const [chooser] = await Promise.all([page.waitForEvent('filechooser'), toggle(page, 'Or choose a file')]);
+    await chooser.setFiles({ name: 'shop.yaml', mimeType: 'text/yaml', buffer });
     await field(page, 'URL of its OpenAPI document').waitFor({ state: 'detached' });
     await fill(page, { 'Base URL': target.url, 'Prefix for the names': 'shop_' });
   }
@@ -136,7 +157,7 @@ test('from an empty tenant, the screens alone connect an MCP server and an API, 
   await see(page, 'Choose a secret under Credentials.');
   await newSecret('SHOP', 'shop-token');
   await press(page, 'Preview');
-  await field(page, 'shop_wipe').uncheck();
+  await toggle(page, 'shop_wipe');
   expect((await admin.read('/v1/tools')).data).toHaveLength(1);
   await press(page, 'Import');
   await see(page.getByRole('table'), 'shop_refund');
@@ -159,11 +180,13 @@ test('from an empty tenant, the screens alone connect an MCP server and an API, 
   await follow(page, 'Edit');
   await press(page, 'Add rule');
   const rule = group(page, 'Rule 1');
+  await field(rule, 'Name').and(page.locator(':focus')).waitFor();
   await fill(rule, { Name: 'big', When: 'args.cents >' });
-  await choose(rule, 'Add to Tools', 'tool:shop_refund');
+  await choose(rule, 'Add to Tools', 'tool:shop_r');
   await see(rule, 'Chooses shop_refund.');
   await press(page, TRY);
-  await rule.locator('textarea[aria-invalid=true]').fill('args.cents > 100');
+  await rule.locator('textarea[aria-invalid=true]:focus').waitFor();
+  await fill(rule, { When: 'args.cents > 100' });
   expect(await page.getByRole('button', { name: 'Save' }).isDisabled()).toBe(true);
   await press(page, TRY);
   await see(page, 'There was no call to replay');
@@ -172,17 +195,26 @@ test('from an empty tenant, the screens alone connect an MCP server and an API, 
 
   await follow(page, 'Settings');
   await follow(page, 'New key');
-  await choose(page, 'Role', 'Agent: makes calls');
+  await choose(page, 'Role', 'Ag');
   await fill(page, { Holder: 'bot', 'Tools that it may call': 'shop_refund', Customers: 'ada' });
   await press(page, 'Save');
   const bot = new Client(url, await page.locator('.notice code').innerText());
   expect((await bot.call('shop_orders', {}, { user_id: 'ada' })).status).toBe('denied');
   await bot.post('/v1/calls', { tool: 'shop_refund', user_id: 'bob' }).expect(403);
   await bot.call('shop_refund', { cents: 500 }, { user_id: 'ada' });
-  await page.getByRole('link', { name: 'Inbox 1' }).click();
+  await follow(page, 'Inbox 1');
   await press(page, 'Approve');
   const sent = await target.received(1, '/refunds');
   expect([sent.json, sent.headers.authorization]).toEqual([{ cents: 500 }, 'Bearer shop-token']);
+  await see(page, 'Approved by you. It ran.');
+  await follow(page, 'See the call');
+  await visit(page, 'start');
+  await see(page, 'Invite a reviewer');
+  expect(await page.locator('li:has(.badge.good) h2').allInnerTexts()).toEqual([
+    '1. Add a tool',
+    '2. Try it',
+    '3. Connect an agent',
+  ]);
 });
 
 test('a tool is made in a form, tried, edited as YAML, switched off and rolled back', async () => {
@@ -195,9 +227,14 @@ test('a tool is made in a form, tried, edited as YAML, switched off and rolled b
   await field(group(page, 'Must be given'), 'n').check();
   await press(page, 'Save');
   await seeAt(page, 'Name', 'Expected up to 128 letters');
-  await fill(page, { Name: 'ping' });
+  await fill(page, { Name: 'ping', 'Summary for reviewers': 'Ping {{facts.host}}' });
   await press(page, 'Save');
+  await see(
+    page,
+    /Saved, with a warning\.\s+The summary of ping reads facts\.host, which the policy does not/,
+  );
   await follow(page, 'Try');
+  expect(await page.getByText('Saved, with').count()).toBe(0);
   await fill(page, { N: '9 007 199 254 740 993' });
   await press(page, 'Call it');
   expect((await target.received(1)).text).toBe('{"n":9007199254740993}');
@@ -220,6 +257,12 @@ test('a tool is made in a form, tried, edited as YAML, switched off and rolled b
   await see(rowOf(page, 'ping'), 'Disabled');
 
   await visit(page, 'tools/ping/versions');
+  await see(page, 'Version 1');
+  expect(await page.locator('main section').allInnerTexts()).toEqual([
+    expect.stringMatching(/^Version 3, in use\s.*\b20\d\d\b.*Enabled Yes → No$/s),
+    expect.stringMatching(/^Version 2\s+Roll back to this.*Description Pings\. → Pongs\./s),
+    expect.stringMatching(/^Version 1\s+Roll back to this.*Description\s+Pings\./s),
+  ]);
   await page.getByRole('button', { name: 'Roll back to this' }).nth(1).click();
   await see(page.getByRole('dialog'), 'Pongs. → Pings.');
   await confirm(page, 'Roll back');
@@ -260,12 +303,13 @@ test("replacing a secret's value keeps its hosts, and nothing new takes a name t
 test('a webhook is shown failing, then off, and is enabled and edited without losing its signing secret', async () => {
   const { t } = await shop();
   const hook = await startTarget(respond(500));
+  const secret = 'a-signing-secret-of-some-length';
   await t.admin
     .put('/v1/notifications/backend', {
       kind: 'webhook',
       events: ['approval.requested'],
       url: hook.url,
-      secret: 'a-signing-secret-of-some-length',
+      secret,
     })
     .expect(201);
   const deliveries = async () => (await t.admin.read('/v1/deliveries')).data;
@@ -284,6 +328,7 @@ test('a webhook is shown failing, then off, and is enabled and edited without lo
   hook.handler = respond(200);
   await page.reload();
   await see(row, '410');
+  await see(row.locator('.badge.bad'), 'Off');
   await press(row, 'Enable');
   await row.getByRole('button', { name: 'Enable' }).waitFor({ state: 'detached' });
 
@@ -300,13 +345,18 @@ test('a webhook is shown failing, then off, and is enabled and edited without lo
   await press(page, 'Save');
   await see(row, 'it will never fire. Did you mean "approval.requested"?');
   await t.agent.call('refund', { cents: 2 });
-  expect((await hook.received(1, '/new')).headers['webhook-signature']).toMatch(/^v1,/);
+  const { text, headers } = await hook.received(1, '/new');
+  expect(new Webhook(secret, { format: 'raw' }).verify(text, headers).type).toBe('approval.requested');
 });
 
 test('a Slack app is made in its form and shows what is wrong with it, and a reviewer gets a code and unlinks', async () => {
   const { t } = await shop();
+  await t.secret('BOT', 'xoxb-first');
   const page = await openAs(t.admin, 'settings/notifications/new');
   await choose(page, 'Kind', 'Slack app, with Approve and Reject');
+  await press(page, 'Manifest');
+  await see(page.getByRole('dialog'), '"socket_mode_enabled": true');
+  await press(page, 'Close');
   await choose(page, "Or Slack's signing secret", 'Type it here');
   await fill(page, {
     Name: 'finance',
@@ -316,18 +366,27 @@ test('a Slack app is made in its form and shows what is wrong with it, and a rev
   });
   await press(page, 'Save');
   await see(page, 'starts with xoxb-, or');
-  await fill(page, { 'Bot token: its value': 'xoxb-1' });
+  await choose(page, 'Bot token', 'The secret BOT');
   await press(page, 'Save');
   await see(rowOf(page, 'finance'), 'Messages may not be posted');
   await press(page, 'Manifest');
   await see(page.getByRole('dialog'), `${t.url}/slack/${t.id}/finance`);
+  await press(page, 'Close');
+  await follow(page, 'Secrets');
+  await press(page, 'Replace');
+  await fill(page, { Value: 'xoxb-second' });
+  await confirm(page, 'Save');
+  await see(
+    page,
+    /Saved, with a warning\.\s+notification finance: Messages may not be posted with this bot token\./,
+  );
 
   await (await sharedServer()).sql(
     `INSERT INTO slack_links (id, tenant_id, team_id, user_id, user_name, subject, holder, by_key)
      VALUES ('slk_1', $1, 'T1', 'U1', 'ada', 'reviewer', $2, true)`,
     [t.id, JSON.stringify({ keyId: t.reviewer.keyId })],
   );
-  await page.reload();
+  await follow(page, 'Notifications');
   await see(page, 'ada (U1)');
   const reviewers = await openAs(t.reviewer, '');
   await reviewers.locator('button.account').click();
@@ -340,10 +399,16 @@ test('a Slack app is made in its form and shows what is wrong with it, and a rev
     .toEqual([]);
 });
 
-test('a key is rotated with its limits, and revoking the last admin key warns and names a command that recovers', async () => {
+test("a key's groups are changed, a key is rotated with its limits, and revoking the last admin key warns and names a command that recovers", async () => {
   const { t } = await shop();
   const old = await t.key({ role: 'agent', subject: 'limited', tools: ['refund'], user_ids: ['ada'] });
   const page = await openAs(t.admin, 'settings');
+  await press(rowOf(page, 'Reviewer'), 'Groups');
+  await fill(page.getByRole('dialog'), { Groups: ' finance, legal,' });
+  await confirm(page, 'Save');
+  await see(rowOf(page, 'Reviewer'), 'finance, legal');
+  expect((await t.reviewer.read('/v1/me')).groups).toEqual(['finance', 'legal']);
+
   await press(rowOf(page, 'limited'), 'Rotate');
   await confirm(page, 'Make the new key');
   const fresh = new Client(t.url, await page.locator('.notice code').innerText());
@@ -391,7 +456,10 @@ test("a policy shows each rule's terms, asks before a draft is lost, and merges 
   await choose(group(page, 'Rule 2'), 'Then', 'Deny');
   await press(page, 'Move up Rule 2');
   await see(group(page, 'Rule 2'), 'It is never reached: mine comes first');
-  await press(page, 'Move up Rule 2');
+  // The focus moves with the rule, whichever way it goes.
+  expect(await page.locator(':focus').getAttribute('aria-label')).toBe('Move up Rule 1');
+  await press(page, 'Move down Rule 1');
+  expect(await page.locator(':focus').getAttribute('aria-label')).toBe('Move down Rule 2');
   await fill(group(page, 'Rule 1'), { 'From the groups': 'finanse' });
   await see(page, 'No key is in the group finanse');
 
@@ -476,8 +544,22 @@ const RESOURCES = {
   pauses: { page: 'policy/pauses/new' },
   keys: { page: 'settings/keys/new' },
   secrets: { page: 'settings/secrets' },
-  notifications: { page: 'settings/notifications/new' },
-  'mcp-servers': { page: 'mcp-servers/new' },
+  notifications: {
+    page: 'settings/notifications/new',
+    typed: { Name: 'one', 'URL: its value': 'http://127.0.0.1:1/hook' },
+    at: '/one',
+    stored: { kind: 'slack' },
+    health: 'Nothing has been sent yet.',
+    changed: ['Events', 'call.failed'],
+  },
+  'mcp-servers': {
+    page: 'mcp-servers/new',
+    typed: { Name: 'one', URL: 'http://127.0.0.1:1/mcp' },
+    at: '/one',
+    stored: { url: 'http://127.0.0.1:1/mcp' },
+    health: 'Failing',
+    changed: ['URL', 'http://127.0.0.1:1/other'],
+  },
   connections: { page: 'settings/connections' },
   toolsets: {
     page: 'toolsets/new',
@@ -491,12 +573,20 @@ const RESOURCES = {
     at: '/one',
     stored: { instructions: 'I' },
   },
-  apps: { page: 'apps/new', typed: { Name: 'a/one' }, at: '/a/one', stored: { runtime: 'javascript' } },
+  apps: {
+    page: 'apps/new',
+    typed: { Name: 'a/one' },
+    at: '/a/one',
+    stored: { runtime: 'javascript' },
+    health: 'No tool uses it yet.',
+    changed: ['Hosts that it may reach', 'shop.example.com'],
+  },
   agents: {
     page: 'agents/new',
     typed: { Name: 'a/one', Instructions: 'I', 'Model name': 'm' },
     at: '/a/one',
     stored: { model: { name: 'm' } },
+    health: 'No tool uses it yet.',
   },
   providers: {
     page: 'settings/providers/new',
@@ -509,6 +599,8 @@ const RESOURCES = {
     },
     at: '/one',
     stored: { scopes: ['a', 'b'] },
+    health: 'No account is connected.',
+    changed: ['Client id', 'another-client'],
   },
   identity: { page: 'settings/identity/edit' },
   settings: {
@@ -532,7 +624,7 @@ test('every resource that an admin can store has a page that stores it', async (
 
   const t = await createTenant();
   const page = await openAs(t.admin, 'start');
-  for (const [name, { page: path, typed, at, stored }] of Object.entries(RESOURCES)) {
+  for (const [name, { page: path, typed, at, stored, health, changed }] of Object.entries(RESOURCES)) {
     await visit(page, path);
     await page
       .getByRole('button', { name: /^(Save|Pause|New secret|Connect an account)$/ })
@@ -544,13 +636,24 @@ test('every resource that an admin can store has a page that stores it', async (
     await page.locator('.editor').waitFor({ state: 'detached' });
     expect(await t.admin.read(`/v1/${name}${at}`)).toMatchObject(stored);
     if (!at) continue;
+    if (health) await see(rowOf(page, 'one'), health);
+    if (changed) {
+      await follow(page, 'Edit');
+      await field(page, changed[0]).fill(changed[1]);
+      await press(page, 'Save');
+      await page.locator('.editor').waitFor({ state: 'detached' });
+      expect((await t.admin.get(`/v1/${name}${at}`)).text).toContain(changed[1]);
+    }
     await press(page, 'Delete');
     await confirm(page, 'Delete');
     await t.admin.get(`/v1/${name}${at}`).expect(404);
+    // The button that had the focus has gone with its row.
+    await see(page, /^No [\w ]+s$/);
+    expect(await page.locator('main:focus-within').count()).toBe(1);
   }
 });
 
-test("an agent's form keeps and changes its model's parameters, headers and query", async () => {
+test("an agent's form keeps and changes its model's parameters, headers and query, and each type of tool has a form", async () => {
   const t = await createTenant();
   const model = {
     provider: 'openai-responses',
@@ -570,4 +673,31 @@ test("an agent's form keeps and changes its model's parameters, headers and quer
     ...model,
     query: { 'api-version': 'new' },
   });
+
+  await t.admin
+    .put('/v1/apps/a/one', { runtime: 'javascript', source: 'export const run = () => 1;' })
+    .expect(201);
+  await t.admin.put('/v1/mcp-servers/one', { url: 'http://127.0.0.1:1/mcp' }).expect(201);
+  await t.admin.post('/v1/imports/builtins', { select: ['tool:ask_user'] }).expect(200);
+  const { internal } = await t.admin.read('/v1/tools/ask_user');
+  await t.admin.delete('/v1/tools/ask_user').expect(204);
+  // An HTTP request has a test of its own.
+  for (const [type, label, typed, stored] of [
+    ['webhook', 'A signed webhook', { URL: 'http://127.0.0.1:1/' }, { url: 'http://127.0.0.1:1/' }],
+    ['client', 'A function in your own program', {}, {}],
+    ['mcp', 'A tool of an MCP server', { 'Its name there': 'x' }, { server: 'one', tool_name: 'x' }],
+    ['app', 'An app', { App: 'a/one@1' }, { ref: 'a/one@1' }],
+    ['agent', 'A sub-agent', { Agent: 'a/one@latest' }, { ref: 'a/one@latest' }],
+    ['internal', 'A built-in', { Category: internal.category, Operation: internal.operation }, internal],
+  ]) {
+    const Name = type === 'internal' ? 'ask_user' : type;
+    await visit(page, 'new-tool');
+    await fill(page, { Name, Description: 'D' });
+    await choose(page, 'Type', label);
+    await fill(group(page, label), typed);
+    if (type === 'mcp') await choose(page, 'Server', 'one');
+    await press(page, 'Save');
+    await page.locator('.editor').waitFor({ state: 'detached' });
+    expect(await t.admin.read(`/v1/tools/${Name}`)).toMatchObject({ type, [type]: stored });
+  }
 });

@@ -23,8 +23,10 @@ test('every page loads, fits a phone, and has no serious violation in either the
   await signedOut.goto(`${t.url}/console`);
   const faults = await faultsOf(signedOut, 'sign-in');
   await signedOut.evaluate("document.querySelector('main').append(document.createElement('button'))");
+  await signedOut.evaluate("document.querySelector('h1').parentElement.style.background = 'dimgray'");
   expect(await faultsOf(signedOut, 'planted', [['light', 1280]])).toEqual([
     'planted, light: button-name at <button></button>',
+    'planted, light: color-contrast at <h1>Sign in to Toolbooth</h1>',
   ]);
   const page = await openAs(t.admin, pages.nested);
   await press(page, 'Edit');
@@ -176,6 +178,11 @@ test('an admin pauses calls, every page says so to a reviewer, and resuming lets
   await follow(reviewer, 'See the pause');
   await rowOf(reviewer, 'incident').waitFor();
   expect(await reviewer.getByRole('button', { name: 'Resume' }).count()).toBe(0);
+  for (const section of ['Calls', 'Tools', 'Overview']) {
+    await follow(reviewer, section);
+    await see(reviewer.locator('h1'), section);
+    expect(await reviewer.locator('.paused').isVisible()).toBe(true);
+  }
 
   await press(admin, 'Resume');
   await press(admin.getByRole('dialog'), 'Resume');

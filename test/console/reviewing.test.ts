@@ -1,6 +1,14 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { Child, createTenant, REPOSITORY, respond, runCli, startTarget } from '../support/index.js';
+import {
+  Child,
+  createTenant,
+  REPOSITORY,
+  respond,
+  runCli,
+  sharedServer,
+  startTarget,
+} from '../support/index.js';
 import {
   accessFaults,
   choose,
@@ -27,6 +35,17 @@ const twoOfFinance = {
 };
 const financier = (t, subject) => t.key({ role: 'reviewer', subject, groups: ['finance'] });
 
+const PHONE = { viewport: { width: 375, height: 667 } };
+
+async function seeOnFirstScreen(page, texts) {
+  const { y: fold } = await page.locator('article .decide').boundingBox();
+  for (const text of texts) {
+    const { y, height } = await page.getByRole('article').getByText(text).first().boundingBox();
+    expect(y, String(text)).toBeGreaterThanOrEqual(0);
+    expect(y + height, String(text)).toBeLessThan(fold);
+  }
+}
+
 test("a phone's first screen holds all that a decision needs, and each reason says who is still needed", async () => {
   const { t } = await shop();
   await t.policy({ rules: [twoOfFinance] });
@@ -38,21 +57,17 @@ test("a phone's first screen holds all that a decision needs, and each reason sa
   );
   await t.reviewer.approve(held);
   await ann.approve(held);
-  const page = await openAs(bob, `approvals/${held.id}`, 375, { viewport: { width: 375, height: 667 } });
+  const page = await openAs(bob, `approvals/${held.id}`, 375, PHONE);
 
   const article = page.getByRole('article');
   await see(article, 'Large refunds need finance.');
-  const { y: fold } = await page.locator('article .decide').boundingBox();
-  for (const text of [
+  await seeOnFirstScreen(page, [
     '24900',
     'ada',
     'The boiler came cracked.',
     'Large refunds need finance.',
     /^Needs .* from finance/,
-  ]) {
-    const { y, height } = await article.getByText(text).first().boundingBox();
-    expect(y + height, String(text)).toBeLessThan(fold);
-  }
+  ]);
   expect(await page.locator('.asks li').allInnerTexts()).toEqual(
     expect.arrayContaining([expect.stringMatching(/Met$/), expect.stringMatching(/Needs .* from finance$/)]),
   );
@@ -121,7 +136,7 @@ test('of four approved together each outcome is shown, and one that fails is not
 });
 
 test('a rejection that is overtaken while it is typed is said to be late, beside the call that ran', async () => {
-  const { t } = await shop();
+  const { t, target } = await shop();
   const held = await t.agent.call('refund', { cents: 5 });
   const page = await openAs(t.reviewer, `approvals/${held.id}`);
   await press(page, 'Reject');
@@ -130,6 +145,7 @@ test('a rejection that is overtaken while it is typed is said to be late, beside
   await see(page, 'Your rejection came too late');
   await see(page, 'Approved by admin. It ran.');
   await see(page, 'Refunded last week');
+  expect(target.requests).toHaveLength(1);
 });
 
 test('settling says what to look for, and keeps the verdict beside the note', async () => {
@@ -144,6 +160,7 @@ test('settling says what to look for, and keeps the verdict beside the note', as
   await field(page, 'Note').fill('re_881');
   await press(page, 'It took effect');
   await see(page, 'needs nothing more');
+  await see(page, 'A reviewer found that the call took effect. Their note: re_881');
   expect(await t.agent.waitFor(call)).toMatchObject({
     status: 'completed',
     result: 'A reviewer found that the call took effect. Their note: re_881',
@@ -192,25 +209,45 @@ test('Next, and coming back from a call, keep the place and the filters', async 
   expect(await field(page, 'Tool').inputValue()).toBe('refund');
 });
 
-test('the inbox searches and filters by group and by what is mine, in the address', async () => {
+test('the inbox searches and filters by group, tool and what is mine, in the address, and marks what is escalated', async () => {
   const { t } = await shop();
-  await t.policy({ rules: [{ ...twoOfFinance, when: 'args.cents > 100' }] });
+  const approval = { ...twoOfFinance.approval, escalate: [{ after: 200, groups: ['legal'] }] };
+  await t.policy({ rules: [{ ...twoOfFinance, when: 'args.cents > 100', approval }] });
   const ran = await t.agent.call('refund', { cents: 5, note: 'A-17' });
   await t.reviewer.approve(ran);
   await t.agent.call('refund', { cents: 5, note: 'A-17' });
-  await t.admin.approve(await t.agent.call('refund', { cents: 500 }));
+  const large = await t.agent.call('refund', { cents: 500 });
+  await t.admin.approve(large);
   const page = await openAs(t.reviewer, 'approvals?group=finance', 375);
   const rows = page.locator('.queue-items li');
   await see(page, '1 found');
   expect(await rows.allInnerTexts()).toEqual([expect.stringContaining('Needs 2 approvals from finance')]);
+  expect(await rows.getByText('Escalated').count()).toBe(0);
+  await (await sharedServer()).sql(
+    "UPDATE calls SET created_at = created_at - interval '300 s', timer_at = timer_at - interval '300 s' WHERE id = $1",
+    [large.id],
+  );
+  await see(rows.locator('.badge.warn'), 'Escalated');
+  await rows.getByRole('link').click();
+  await see(page.locator('.asks'), 'Escalated to legal');
+  await see(page.locator('article .flags'), 'Escalated');
+  await page.locator('.back').click();
+  await field(page, 'Tool').fill('other');
+  await see(page, 'Nothing matches');
+  await field(page, 'Tool').fill('refund');
+  await see(page, '1 found');
   await field(page, 'Mine to decide').check();
+  expect(page.url()).toMatch(/approvals\?group=finance&tool=refund&mine=1$/);
   await see(page, 'Nothing matches');
   await press(page, 'Clear filters');
   await field(page, 'Search').fill('a-17');
   expect(page.url()).toMatch(/approvals\?q=a-17$/);
   await page.reload();
   await see(page, '1 found');
-  await see(rows, 'Note: A-17');
+  await rows.getByRole('link', { name: 'Note: A-17' }).click();
+  await page.locator('.back').click();
+  await see(page, '1 found');
+  expect(await field(page, 'Search').inputValue()).toBe('a-17');
 });
 
 test('a widget marks what is required, reads numbers as typed, and explains each fault at its field', async () => {
@@ -225,6 +262,8 @@ test('a widget marks what is required, reads numbers as typed, and explains each
   const asked = await t.agent.call('widget', { title: 'Return', fields });
   const page = await openAs(t.reviewer, `questions/${asked.id}`, 375);
   await seeAt(page, 'Boxes', 'required');
+  await seeAt(page, 'I checked the address', 'required');
+  expect(await page.locator('.required').count()).toBe(2);
   await fill(page, { Price: '1,250' });
   await press(page, 'Send');
   await seeAt(page, 'Boxes', 'Fill this in.');
@@ -317,6 +356,13 @@ test('Calls says what was done for a customer on a day, who approved it, and whi
   await press(page, 'Today');
   await see(rowOf(page, 'Cents: 5'), 'Approved by reviewer');
   expect(await page.locator('tbody tr').count()).toBe(2);
+  expect(await rowOf(page, 'Cents: 5').locator('time').innerText()).toMatch(/\b20\d\d\b/);
+  expect(await page.getByRole('link', { name: 'Approved by reviewer' }).getAttribute('href')).toContain(
+    first.id,
+  );
+  await fill(page, { From: '2020-01-01', To: '2020-12-31' });
+  await see(page, 'None matches');
+  await fill(page, { To: '2999-12-31' });
 
   await follow(rowOf(page, 'Cents: 6'), 'refund');
   await see(page.locator('.timeline'), 'reviewer made the grant with an earlier approval.');
@@ -353,27 +399,30 @@ test('the keyboard alone signs in, edits, approves, moves on and rejects', async
   expect(target.requests.map(({ json }) => json)).toEqual([{ cents: 11 }]);
 });
 
-test('a summary leads with its values boxed, a duplicate is flagged, and an auditor can only look', async () => {
+test('a summary leads with its values boxed, a duplicate and a newer version of the tool are flagged, and an auditor can only look', async () => {
   const t = await createTenant();
-  await t.tool('refund', {
-    require_approval: true,
-    summary: 'Refund {{args.cents | cents}} for {{args.note}}',
-  });
+  const tool = { require_approval: true, summary: 'Refund {{args.cents | cents}} for {{args.note}}' };
+  await t.tool('refund', tool);
   const hold = () => t.agent.call('refund', { cents: 24_900, note: '<b>it</b>' });
   const [first, second] = [await hold(), await hold()];
+  await t.tool('refund', { ...tool, description: 'Refunds less.' });
   const page = await openAs(await t.key({ role: 'auditor', subject: 'aud' }), `approvals/${second.id}`);
   await see(page, 'An auditor cannot decide');
   expect(await page.locator('h2.title').innerText()).toBe('Refund 249.00 for <b>it</b>');
   expect(await page.locator('h2.title .filled').allInnerTexts()).toEqual(['249.00', '<b>it</b>']);
   await see(page.locator('.queue-items'), '249.00');
+  await see(page.locator('.queue-items'), 'Old version');
+  await see(page, 'This tool has a newer version. The call would still run on the old one.');
+  await page.getByText('What has changed in it').click();
+  await see(page, 'Description The refund tool. → Refunds less.');
   expect(await page.getByRole('link', { name: 'Another call' }).getAttribute('href')).toContain(first.id);
   expect(await page.getByRole('button', { name: /Approve|Reject/ }).count()).toBe(0);
   expect(await page.getByRole('checkbox').count()).toBe(0);
   expect(await accessFaults(page, 'summary')).toEqual([]);
 });
 
-test('a call whose facts changed after its approval says that it is held again, and shows the new ones', async () => {
-  const charge = { name: 'Ada', disputed: false };
+test('a call whose facts changed after its approval says that it is held again, and shows each change first', async () => {
+  const charge = { name: 'Ada', disputed: false, risk: 'low' };
   const { t, target } = await shop((request) => request.reply(200, charge));
   await t.httpTool('find', target, { idempotent: true });
   await t.httpTool('refund', target, { require_approval: true, summary: 'Refund {{facts.charge.name}}' });
@@ -382,16 +431,34 @@ test('a call whose facts changed after its approval says that it is held again, 
     rules: [{ name: 'disputed', tools: ['refund'], when: 'facts.charge.disputed', effect: 'ask' }],
   });
   const held = await t.agent.call('refund');
-  const page = await openAs(t.reviewer, `approvals/${held.id}`, 375);
+  const page = await openAs(t.reviewer, `approvals/${held.id}`, 375, PHONE);
   await see(page.getByRole('article'), 'DisputedNo');
   expect(await page.locator('h2.title').innerText()).toBe('Refund Ada');
   expect(await page.getByText('held again').count()).toBe(0);
-  charge.disputed = true;
+  Object.assign(charge, { disputed: true, risk: 'high' });
+  await page.getByText('The raw request').click();
   await press(page, 'Approve');
   await see(page, 'It was approved, and is held again.');
+  expect(await page.locator('.notice .changes li').allInnerTexts()).toEqual([
+    'Charge › Disputed No → Yes',
+    'Charge › Risk low → high',
+  ]);
+  expect(await page.locator('.notice del').allInnerTexts()).toEqual(['No', 'low']);
+  await page.waitForFunction('scrollY === 0');
+  await seeOnFirstScreen(page, ['Charge › Disputed', 'Charge › Risk', 'Needs 1 approval']);
   await see(page.getByRole('article'), 'DisputedYes');
   await press(page, 'Approve');
   await see(page, 'Approved by you. It ran.');
+
+  charge.disputed = false;
+  const second = await t.agent.call('refund');
+  charge.disputed = true;
+  await page.locator('.back').click();
+  await page.locator(`.queue li:has(a[href*="${second.id}"]) input`).check();
+  await press(page, 'Approve 1');
+  await press(page.getByRole('dialog'), 'Approve');
+  await see(page.locator('dialog .warn'), 'It was approved, and is held again.');
+  await press(page, 'Close');
   await follow(page, 'Calls');
   await see(rowOf(page, 'find'), 'The policy, as a look-up');
 });
