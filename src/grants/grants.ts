@@ -3,7 +3,9 @@ import type { Grant, GrantQuery, Remember } from '../contract/grants.js';
 import { notFound } from '../contract/problem.js';
 import type { Page } from '../contract/shapes.js';
 import type { Database, Rows, Statement, StatementRunner } from '../db/database.js';
+import { groupCommit } from '../db/group-commit.js';
 import { ROWS_PER_PART } from '../db/in-parts.js';
+import { InputRows } from '../db/input-rows.js';
 import { rowsFor, toPage } from '../db/page.js';
 import { canonicalJson, type JsonObject } from '../json/index.js';
 import { sha256 } from '../runtime/digest.js';
@@ -77,28 +79,49 @@ export async function storeGrant(runner: StatementRunner, grant: NewGrant): Prom
   await runner.run(STORE_GRANT, [JSON.stringify(grant)]);
 }
 
-/** The live grants that cover a call. They are never cached, so a revoked one is gone at once. */
-export function grantsCovering(db: Database, call: Grantable): Promise<Rows.Grant[]> {
-  const holders = Object.entries(call.holders).flatMap(([scope, holder]) =>
-    holder ? [{ scope, holder }] : [],
-  );
-  return db.prisma.grant.findMany({
-    where: {
-      tenant_id: call.tenantId,
-      tool: call.tool,
-      tool_version: call.toolVersion,
-      pins: call.pins,
-      expires_at: { gt: new Date() },
-      AND: [
-        { OR: holders },
-        { OR: [{ fingerprint: null }, { fingerprint: fingerprintOf(call) }] },
-        { OR: [{ user_id: null }, { user_id: call.holders.user }] },
-        { OR: [{ session_id: null }, { session_id: call.holders.session }] },
-      ],
-    },
-    // To miss one is safe: a person is asked.
-    take: ROWS_PER_PART,
+/** A grant, as far as judging a call needs it. */
+export type CoveringGrant = Pick<Rows.Grant, 'id' | 'ask_ids'>;
+
+const CALLS = new InputRows({
+  tenant_id: 'text',
+  tool: 'text',
+  tool_version: 'int',
+  pins: 'text',
+  fingerprint: 'text',
+  subject: 'text',
+  user: 'text',
+  session: 'text',
+});
+
+// To miss a grant beyond the limit is safe: a person is asked.
+const FIND_COVERING: Statement = {
+  name: 'find_covering_grants',
+  text: `
+    SELECT array_to_json(ARRAY(
+      SELECT json_build_object('id', id, 'ask_ids', ask_ids) FROM grants
+      WHERE tenant_id = call.tenant_id AND tool = call.tool AND holder = ANY (ARRAY[call.subject, call.user, call.session])
+        AND (scope, holder) IN (('subject', call.subject), ('user', call.user), ('session', call.session))
+        AND tool_version = call.tool_version AND pins IS NOT DISTINCT FROM call.pins
+        AND (fingerprint IS NULL OR fingerprint = call.fingerprint)
+        AND (user_id IS NULL OR user_id = call.user) AND (session_id IS NULL OR session_id = call.session)
+        AND expires_at > statement_timestamp()
+      LIMIT ${ROWS_PER_PART}
+    )) AS grants FROM (${CALLS.sql}) call`,
+};
+
+/**
+ * Makes the function that finds the live grants which cover a call. They are never cached, so a revoked one is gone
+ * at once. Searches that arrive together share a statement.
+ */
+export function grantFinder(db: Database): (call: Grantable) => Promise<CoveringGrant[]> {
+  const find = groupCommit(async (calls: object[]) => {
+    const rows = await db.run<{ grants: CoveringGrant[] }>(FIND_COVERING, CALLS.values(calls));
+    return rows.map(({ grants }) => grants);
   });
+  return (call) => {
+    const { tenantId: tenant_id, tool, toolVersion: tool_version, pins, holders } = call;
+    return find({ tenant_id, tool, tool_version, pins, fingerprint: fingerprintOf(call), ...holders });
+  };
 }
 
 export async function listGrants(db: Database, caller: Caller, query: GrantQuery): Promise<Page<Grant>> {
