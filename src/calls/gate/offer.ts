@@ -9,10 +9,12 @@ import { bytesOfAll, type StoredTool, type ToolSummary, type VersionRef } from '
 import { CallFailure } from '../../contract/call-error.js';
 import { LIMITS } from '../../contract/limits.js';
 import type { Selector } from '../../contract/policy.js';
+import { stringifyJson } from '../../json/index.js';
 import { couldRun } from '../../policy/evaluate.js';
 import { shapeFor } from '../../policy/results/shape.js';
 import { precompileRules } from '../../policy/rules.js';
 import { selects } from '../../policy/selector.js';
+import { sha256 } from '../../runtime/digest.js';
 import { type MemoryAccount, WEIGHT } from '../../runtime/memory.js';
 import { withoutProperties } from '../../schema/index.js';
 import type { Tenant } from '../../tenants/tenant.js';
@@ -22,6 +24,7 @@ import type { Standing } from '../standing.js';
 import type { Rulebook } from './rulebook.js';
 
 const READ_RESULT = 'read_result';
+const POINTER_BYTES = 8;
 
 // Derived from an immutable thing alone, and gone when that is.
 const offers = new WeakMap<Resolved, OfferedTool>();
@@ -73,20 +76,28 @@ export async function toolsOnOffer(
   standing: Standing,
   select: Selector = true,
 ): Promise<ToolSummary[]> {
+  const { tenant, subject, keyId, session, layers, byModel } = standing;
+  // An agent asks before every turn, and trying each rule on each tool costs more than a call does.
+  const view = sha256(stringifyJson([subject, keyId, session, layers, byModel, select]));
+  const usable = await rulebook.memo(
+    tenant,
+    `usable tools ${view}`,
+    () => usableTools(rulebook, standing, select),
+    ({ length }) => length * POINTER_BYTES,
+  );
+  if (!usable.some(({ deferred }) => deferred)) return usable;
+  const activated = await rulebook.activatedTools(standing);
+  return usable.filter(({ name, deferred }) => !deferred || activated.has(name));
+}
+
+async function usableTools(rulebook: Rulebook, standing: Standing, select: Selector): Promise<ToolSummary[]> {
   const { tenant } = standing;
   const [tools, toolsets, mayUse] = await Promise.all([
     rulebook.catalog.all(tenant),
     rulebook.catalog.toolsets(tenant),
     offerFilter(rulebook, standing),
   ]);
-  const usable = await toolsWhere(
-    tenant.id,
-    tools,
-    (tool) => selects(select, tool, toolsets) && mayUse(tool),
-  );
-  if (!usable.some(({ deferred }) => deferred)) return usable;
-  const activated = await rulebook.activatedTools(standing);
-  return usable.filter(({ name, deferred }) => !deferred || activated.has(name));
+  return toolsWhere(tenant.id, tools, (tool) => selects(select, tool, toolsets) && mayUse(tool));
 }
 
 /** Reads these tools a few at a time, and leaves out any that has a broken reference. */

@@ -2,8 +2,7 @@ import { storedKey } from '../../access/keys.js';
 import type { Catalog, ToolSummary } from '../../catalog/catalog.js';
 import type { Policy } from '../../contract/policy.js';
 import type { Database } from '../../db/database.js';
-import type { Grantable } from '../../grants/grants.js';
-import { grantsCovering } from '../../grants/grants.js';
+import { grantFinder } from '../../grants/grants.js';
 import type { Counts } from '../../policy/charges.js';
 import { factsFor, type PlannedFact } from '../../policy/facts.js';
 import { marksReadFor } from '../../policy/marks.js';
@@ -18,6 +17,7 @@ import type { Standing } from '../standing.js';
 
 /** All that judging a call may read. It has no way to write, so a trial of a policy cannot change anything. */
 export class Rulebook {
+  readonly grantsCovering: ReturnType<typeof grantFinder>;
   private readonly markReader: MarkReader;
 
   constructor(
@@ -26,6 +26,7 @@ export class Rulebook {
     private readonly budgets: Budgets,
     private readonly draft?: Policy,
   ) {
+    this.grantsCovering = grantFinder(db);
     this.markReader = new MarkReader(db);
   }
 
@@ -36,6 +37,16 @@ export class Rulebook {
   /** The same, as if this policy were stored. */
   under(draft: Policy): Rulebook {
     return new Rulebook(this.catalog, this.db, this.budgets, draft);
+  }
+
+  /** `Tenant.memo`, for what follows from the policy. What follows from a draft is not kept. */
+  memo<Value>(
+    tenant: Tenant,
+    key: string,
+    work: () => Promise<Value>,
+    bytesOf: (value: Value) => number,
+  ): Promise<Value> {
+    return this.draft ? work() : tenant.memo(key, work, bytesOf);
   }
 
   /** The facts that the policy has for a call of this tool. */
@@ -72,10 +83,6 @@ export class Rulebook {
   async layers({ tenant, keyId, layers }: Standing): Promise<Layer[]> {
     const key = keyId === null ? null : await this.key(tenant, keyId);
     return key?.layer ? [key.layer, ...layers] : layers;
-  }
-
-  grantsCovering(call: Grantable): ReturnType<typeof grantsCovering> {
-    return grantsCovering(this.db, call);
   }
 
   /** How the counts of these charges stand now. */
