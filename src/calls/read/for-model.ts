@@ -1,12 +1,15 @@
 import type { Catalog } from '../../catalog/catalog.js';
-import type { Call } from '../../contract/calls.js';
 import type { ToldCall } from '../../formats/wording.js';
-import { isJsonObject, type JsonObject, stringifyJson } from '../../json/index.js';
+import { isJsonObject, type JsonObject, JsonText } from '../../json/index.js';
 import { readJson, readStored } from '../../json/read.js';
 import type { CallRow } from '../call-row.js';
 import { resultForModel } from './inspect-result.js';
 import { showCall } from './show.js';
 import { toolOf } from './stored-call.js';
+
+/** What a model is told only as JSON, or not at all, stays `JsonText`. */
+const UNTOLD_OF_EDITED = new Set(['context', 'repairs', 'metadata', 'provider_call_id']);
+const UNTOLD = new Set([...UNTOLD_OF_EDITED, 'arguments', 'proposed_arguments']);
 
 /**
  * A call with its JSON parsed, for code that tells a model about it. A model is told the arguments of an edited
@@ -29,20 +32,15 @@ export async function callForModel(catalog: Catalog, row: CallRow): Promise<Told
   };
 }
 
-/** What a model is told only as JSON, or not at all, may stay `JsonText`. */
 async function readCall(row: CallRow): Promise<ToldCall> {
-  const unparsed = [
-    ['context'],
-    ['repairs'],
-    ['error', 'context'],
-    ...(row.edited ? [] : [['proposed_arguments']]),
-  ];
-  const call = await readStored<Call>(
-    stringifyJson(showCall({ ...row, result: null })),
-    row.tenant_id,
-    unparsed,
-  );
-  const result = row.result === null ? null : await resultForModel(row.result, row.tenant_id);
-  // A call of very many values comes frozen.
-  return Object.assign({ ...call }, { result, wording: row.wording ?? undefined });
+  const call: Record<string, unknown> = showCall({ ...row, result: null });
+  const untold = row.edited ? UNTOLD_OF_EDITED : UNTOLD;
+  for (const name in call) {
+    const value = call[name];
+    if (value instanceof JsonText && !untold.has(name))
+      call[name] = await readStored(value.text, row.tenant_id, name === 'error' ? [['context']] : []);
+  }
+  if (row.result !== null) call.result = await resultForModel(row.result, row.tenant_id);
+  call.wording = row.wording ?? undefined;
+  return call as ToldCall;
 }
