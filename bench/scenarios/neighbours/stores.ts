@@ -171,7 +171,10 @@ const deleteTenant: Load = {
         sleep(100).then(() => scene.operator.delete(`/v1/tenants/${tenant.id}`).expect(204)),
       ]);
       const giveUpAt = Date.now() + LONGEST_PURGE_MS;
-      while ((await scene.sql('SELECT FROM tenants WHERE id = $1', [tenant.id])).length > 0) {
+      // The chain goes after its tenant, and its head last of all.
+      const lastRows =
+        'SELECT FROM tenants WHERE id = $1 UNION ALL SELECT FROM chain_heads WHERE tenant_id = $1';
+      while ((await scene.sql(lastRows, [tenant.id])).length > 0) {
         assert(Date.now() < giveUpAt, 'The tenant was never purged.');
         await sleep(250);
       }
