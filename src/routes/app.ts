@@ -2,6 +2,7 @@ import { type FastifyBaseLogger, type FastifyInstance, fastify, LogController } 
 import { LIMITS } from '../contract/limits.js';
 import { didYouMean } from '../contract/nearest.js';
 import { Problem } from '../contract/problem.js';
+import { noteConnection } from '../runtime/after-io.js';
 import { serveConsentPages } from './consent-pages.js';
 import { serveConsole } from './console/index.js';
 import { leaveBodiesUnread } from './http/body.js';
@@ -33,6 +34,7 @@ export function createApp(services: Services, { api }: { api: boolean }): Fastif
     clientErrorHandler: refuseUnparsed,
     schemaController: { compilersFactory: { buildValidator: noCompiler, buildSerializer: noCompiler } },
   });
+  app.server.on('connection', noteConnection);
   app.decorateRequest('caller', undefined);
   app.setErrorHandler(sendProblem);
   leaveBodiesUnread(app);

@@ -1,6 +1,7 @@
 // Reads the body of a request or a reply no faster than the memory budget has room for it.
 import type { Readable } from 'node:stream';
 import type { MemoryAccount } from './memory.js';
+import { paced } from './pacing.js';
 
 /** Node has taken about this much from the socket before anyone asks for it. */
 export const BUFFERED_BYTES = 64 * 1024;
@@ -93,6 +94,7 @@ export function readBody(stream: Readable, limits: BodyLimits): Promise<CappedBo
         if (waiting) await waiting;
         const granted = room.endAt(bytes);
         if (granted) await granted;
+        if (limits.memory) await paced(limits.memory, bytes);
         resolve(capped(chunks.splice(0), limits.maxBytes));
       } catch (error) {
         reject(error);

@@ -4,10 +4,13 @@ import { isMainThread } from 'node:worker_threads';
 import type { Piscina } from 'piscina';
 import { FairLimiter } from './fair-limiter.js';
 import type { Owner } from './memory.js';
+import { lowerThreadPriority } from './priority.js';
 
 const THREADS = 4;
 /** What the largest OpenAPI documents need. A thread's heap is only as large as its task, and goes with the thread. */
 export const THREAD_HEAP_MIB = 768;
+/** Where the cores are all busy, the event loop gets about ten times a thread's share. */
+const NICENESS = 10;
 const IDLE_MS = 10_000;
 const TIME_LIMIT_MS = 60_000;
 
@@ -52,6 +55,7 @@ export function onThread<Args extends unknown[], Result>(
 
 /** What a thread of the pool does with each task. */
 export default async function runTask({ moduleUrl, name, args }: Task): Promise<unknown> {
+  lowerThreadPriority(NICENESS);
   return (await import(moduleUrl))[name](...args);
 }
 

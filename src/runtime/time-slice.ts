@@ -1,4 +1,4 @@
-import { setImmediate } from 'node:timers/promises';
+import { afterIo } from './after-io.js';
 
 const SLICE_MS = 4;
 
@@ -15,7 +15,7 @@ export class TimeSlice {
 
   /** Resolves once the event loop has served everything else that is ready. */
   async next(): Promise<void> {
-    await setImmediate();
+    await afterIo();
     this.endsAt = performance.now() + SLICE_MS;
   }
 }

@@ -13,6 +13,7 @@ import { JsonText, stringifyJson } from '../json/index.js';
 import { sha256 } from '../runtime/digest.js';
 import { newId } from '../runtime/ids.js';
 import { type MemoryAccount, WEIGHT } from '../runtime/memory.js';
+import { paced } from '../runtime/pacing.js';
 import { hasPassed, secondsFromNow, timeText } from '../runtime/time.js';
 import { recordEvents } from '../tenants/events.js';
 import { shareIsFull } from '../tenants/memory-share.js';
@@ -131,6 +132,7 @@ export class Sessions {
     const head = await this.find(caller, id, readRow);
     if (head.bytes <= SMALL_BYTES) return head as SessionHead & SessionRow;
     if (!memory.tryReserve(head.bytes * WEIGHT.text)) throw shareIsFull();
+    await paced(memory, head.bytes);
     const whole = await this.db.prisma.session.findFirst({ where: { tenant_id: head.tenant_id, id } });
     if (!whole) throw notFound('session', id);
     return { ...whole, marks: head.marks };

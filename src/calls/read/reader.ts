@@ -9,6 +9,7 @@ import { groupCommit } from '../../db/group-commit.js';
 import { PAYLOAD_BYTES } from '../../db/payloads.js';
 import type { MemoryAccount, Patience as MemoryPatience } from '../../runtime/memory.js';
 import { memoryBudget, WEIGHT } from '../../runtime/memory.js';
+import { paced } from '../../runtime/pacing.js';
 import type { CallHead, CallRow } from '../call-row.js';
 import { columnsOf, HEAD_COLUMNS, payloadSize, SMALL_CALL_BYTES } from '../call-row.js';
 
@@ -119,11 +120,11 @@ export class CallReader {
   async all(memory: MemoryAccount, heads: CallHead[]): Promise<CallRow[]> {
     await memory.reserve(heads.reduce((sum, { bytes }) => sum + bytes, 0) * WEIGHT.text);
     const calls = await Promise.all(
-      // A call that is too large for the room has grown since its head was read.
-      heads.map(
-        async ({ id, tenant_id, bytes }) =>
-          (await this.readRow({ id, room: bytes })) ?? this.find(memory, tenant_id, id),
-      ),
+      heads.map(async ({ id, tenant_id, bytes }) => {
+        await paced(memory, bytes);
+        // A call that is too large for the room has grown since its head was read.
+        return (await this.readRow({ id, room: bytes })) ?? this.find(memory, tenant_id, id);
+      }),
     );
     return calls.filter((call) => call !== undefined);
   }

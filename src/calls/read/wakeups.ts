@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type pg from 'pg';
 import type { Logger } from 'pino';
 import type { Purpose } from '../../db/connections.js';
@@ -19,6 +20,7 @@ const NOTIFY = { name: 'notify_wakeups', text: `SELECT pg_notify('${CHANNEL}', u
 /** A payload may be 8,000 bytes, and a topic is at most 70. */
 const TOPICS_PER_PAYLOAD = 100;
 const POLL_MS = 2000;
+const WOKEN_TOGETHER = 200;
 const PEER_SILENCE_MS = 3 * POLL_MS;
 
 /**
@@ -74,7 +76,7 @@ export class Wakeups {
   /** Ends every open wait. Changes are still published, for the waits of other processes. */
   endWaits(): void {
     this.closed = true;
-    this.wakeAll();
+    for (const topic of this.listeners.keys()) this.wake(topic, undefined, true);
   }
 
   async close(): Promise<void> {
@@ -87,8 +89,16 @@ export class Wakeups {
     for (const listener of this.listeners.get(topic) ?? []) listener(call, isPoll);
   }
 
-  private wakeAll(): void {
-    for (const topic of this.listeners.keys()) this.wake(topic, undefined, true);
+  /** Ten thousand listeners at once would stop the event loop, so they are spread over the time to the next poll. */
+  private async wakeAll(): Promise<void> {
+    const all = [...this.listeners.values()].flatMap((set) =>
+      [...set].map((listener) => ({ set, listener })),
+    );
+    const pause = (POLL_MS * WOKEN_TOGETHER) / all.length;
+    for (const [index, { set, listener }] of all.entries()) {
+      if (index > 0 && index % WOKEN_TOGETHER === 0) await sleep(pause, undefined, { ref: false });
+      if (set.has(listener)) listener(undefined, true);
+    }
   }
 
   private notify(topic: string): void {
@@ -96,7 +106,7 @@ export class Wakeups {
   }
 
   private async poll(): Promise<void> {
-    this.wakeAll();
+    void this.wakeAll();
     if (this.client) return this.notify('');
     if (this.isConnecting) return;
     await this.connect().catch((error) =>

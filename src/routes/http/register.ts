@@ -1,3 +1,4 @@
+import type { Readable } from 'node:stream';
 import type { TSchema } from '@sinclair/typebox';
 import type { FastifyInstance, FastifyReply, FastifyRequest, HTTPMethods } from 'fastify';
 import type { Caller } from '../../access/caller.js';
@@ -32,7 +33,7 @@ export function registerRoute(app: FastifyInstance, route: Route, services: Serv
     url,
     config: { route },
     async onRequest(request) {
-      if (route.admits) await afterIo();
+      await afterIo();
       request.caller = await admitRequest(services, route, request);
     },
     async handler(request, reply) {
@@ -50,8 +51,7 @@ export function registerRoute(app: FastifyInstance, route: Route, services: Serv
         const answer = await route.handle(context);
         if (reply.sent || answer === reply) return reply;
         if (!route.answer) return reply.send();
-        const body = encoded(stringifyJson(answer), memory.tenantId);
-        return sendJson(reply, answer, typeof body === 'string' ? body : await body);
+        return sendJson(reply, answer, encoded(stringifyJson(answer), memory.tenantId));
       } finally {
         // A client that leaves early frees nothing until the work on its request is over.
         onAbandon(reply)(() => memory.close());
@@ -67,7 +67,7 @@ function payerOf(services: Services, route: Route, { caller, params }: FastifyRe
   return signer?.tenantId ?? (route.roles.includes('public') ? 'public' : 'operator');
 }
 
-function sendJson(reply: FastifyReply, answer: unknown, body: string | Buffer): FastifyReply {
+function sendJson(reply: FastifyReply, answer: unknown, body: string | Readable): FastifyReply {
   if (isJsonObject(answer) && typeof answer.version === 'number') reply.header('etag', `"${answer.version}"`);
   return reply.type('application/json; charset=utf-8').send(body);
 }

@@ -1,0 +1,48 @@
+import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
+import { createServer } from 'node:net';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { afterIo, noteConnection } from '../../src/runtime/after-io.js';
+import { MemoryBudget } from '../../src/runtime/memory.js';
+import { paced } from '../../src/runtime/pacing.js';
+
+const MIB = 1024 * 1024;
+
+test("a tenant's large payloads come one after another, and neither small ones nor another tenant's wait for them", async () => {
+  const budget = new MemoryBudget(MIB);
+  const order = [];
+  const handle = async (tenant, name, bytes) => {
+    await paced(budget.open(tenant), bytes);
+    order.push(name);
+  };
+  await Promise.all([
+    handle('noisy', 'first', MIB),
+    handle('noisy', 'second', MIB),
+    handle('noisy', 'small', 1000),
+    handle('quiet', 'neighbour', MIB),
+  ]);
+  expect(order).toEqual(['small', 'first', 'neighbour', 'second']);
+});
+
+test('work stands back until the connections that are waiting have been accepted', async () => {
+  let accepted = 0;
+  const server = createServer((socket) => {
+    accepted++;
+    noteConnection();
+    socket.destroy();
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  // A slow machine must not use up the time that accepting is given.
+  const clock = vi.spyOn(performance, 'now').mockReturnValue(0);
+  onTestFinished(() => {
+    clock.mockRestore();
+    server.close();
+  });
+
+  const connect = `let left = 20;
+    for (let n = 0; n < 20; n++) net.connect(${server.address().port}, '127.0.0.1', () => --left || process.exit());`;
+  execFileSync(process.execPath, ['--eval', connect]);
+  await once(server, 'connection');
+  await afterIo();
+  expect(accepted).toBe(20);
+});
