@@ -16,8 +16,16 @@ const WATCH_MESSAGES = `new MutationObserver(() => {
     if (${FOR_PROGRAMS}.test(textContent)) console.error('Meant for programs: ' + textContent);
 }).observe(document, { subtree: true, childList: true, characterData: true })`;
 
-/** The browser's helpers run inside it, which spares the messages between processes. */
-const FEWER_PROCESSES = [
+/** Nobody looks at these pages, and painting them is dear. They are laid out, and take clicks and keys, as ever. */
+const UNPAINTED = `window.unpainted = new CSSStyleSheet();
+unpainted.replaceSync('html { opacity: 0 } * { caret-animation: manual }');
+document.adoptedStyleSheets = [unpainted]`;
+
+/** Pages live too briefly to repay an optimising compiler, and helpers that run inside the browser need no messages. */
+const CHEAP_FLAGS = [
+  '--js-flags=--no-turbofan --single-threaded-gc --min-semi-space-size=16 --no-flush-bytecode',
+  '--num-raster-threads=1',
+  '--disable-smooth-scrolling',
   '--in-process-gpu',
   '--no-zygote',
   '--disable-software-rasterizer',
@@ -40,7 +48,7 @@ async function reset(page) {
  * scripts, so each test's pages are reset after it and given to the next.
  */
 export async function startBrowser() {
-  const browser = await launchChromium(FEWER_PROCESSES);
+  const browser = await launchChromium(CHEAP_FLAGS);
   onCleanup(() => browser.close());
 
   /** Uncaught errors, breaches of the content security policy, requests to other hosts, and messages for programs. */
@@ -72,7 +80,7 @@ export async function startBrowser() {
       'request',
       (request) => /^http:\/\/(127\.0\.0\.1|localhost):/.test(request.url()) || faults.push(request.url()),
     );
-    await page.addInitScript(WATCH_MESSAGES);
+    await page.addInitScript(`${WATCH_MESSAGES};${UNPAINTED}`);
     return page;
   }
 
@@ -181,8 +189,11 @@ export async function accessFaults(
 ) {
   await loaded(page);
   if (!(await page.evaluate('!!window.axe'))) await page.evaluate(`${AXE};0`);
+  await page.evaluate('unpainted.disabled = true');
   const faults = [];
-  for (const [colorScheme, width] of looks) {
+  // The look that the page has already comes first, which spares laying it out once.
+  const isAsItIs = ([, width]) => width === page.viewportSize().width;
+  for (const [colorScheme, width] of looks.toSorted((one, other) => isAsItIs(other) - isAsItIs(one))) {
     await Promise.all([page.emulateMedia({ colorScheme }), page.setViewportSize({ width, height: 800 })]);
     for (const violation of await page.evaluate(seriousViolations))
       faults.push(`${name}, ${colorScheme}: ${violation}`);

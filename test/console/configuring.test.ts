@@ -240,6 +240,12 @@ test('a tool is made in a form, tried, edited as YAML, switched off and rolled b
   expect((await target.received(1)).text).toBe('{"n":9007199254740993}');
   await see(page, 'Completed');
 
+  await visit(page, 'import/tools');
+  await fill(page, { Definitions: '- name: no spaces' });
+  await press(page, 'Preview');
+  await see(page, 'no spaces is skipped: Name: Expected up to 128 letters');
+  page.once('dialog', (question) => question.accept());
+
   await visit(page, 'tools/ping/edit');
   await press(page, 'YAML');
   await typeYaml(page, 'type: [');

@@ -445,7 +445,12 @@ test('a call whose facts changed after its approval says that it is held again, 
   ]);
   expect(await page.locator('.notice del').allInnerTexts()).toEqual(['No', 'low']);
   await page.waitForFunction('scrollY === 0');
-  await seeOnFirstScreen(page, ['Charge › Disputed', 'Charge › Risk', 'Needs 1 approval']);
+  await seeOnFirstScreen(page, [
+    'Charge › Disputed',
+    'Charge › Risk',
+    'It gave no reason.',
+    'Needs 1 approval',
+  ]);
   await see(page.getByRole('article'), 'DisputedYes');
   await press(page, 'Approve');
   await see(page, 'Approved by you. It ran.');

@@ -28,14 +28,19 @@ export function ApprovalView({ approval, next }: { approval: Approval; next?: st
   const { call, status } = approval;
   const tool = useLoad(() => toolOf(call));
   const isLong = stringifyJson([call.arguments, call.reason]).length > MOST_BEFORE_THE_ASKS;
-  // A warning takes room too. Below a summary, the fields can give way, since they only repeat it.
+  // A warning takes room too. Where a summary says what will happen, the fields make way for the reasons.
   const isWarned = !!(
     approval.duplicate_of ||
     approval.earlier_facts ||
     approval.newer_version ||
     call.edited
   );
-  const asksFirst = isLong || (isWarned && approval.summary !== null);
+  const fieldsLast = isWarned && approval.summary !== null;
+  const fields = (
+    <Section title={status === 'pending' ? 'What will happen' : 'What was asked'}>
+      <WhatHappens approval={approval} />
+    </Section>
+  );
   return (
     <article class="item">
       <div class="stack">
@@ -63,16 +68,15 @@ export function ApprovalView({ approval, next }: { approval: Approval; next?: st
         <HeldAgain approval={approval} />
         <NewerVersion approval={approval} />
         {call.edited && !call.erased_at && <Edits approval={approval} />}
-        {asksFirst && <Asks approval={approval} />}
-        <Section title={status === 'pending' ? 'What will happen' : 'What was asked'}>
-          <WhatHappens approval={approval} />
-        </Section>
+        {isLong && <Asks approval={approval} />}
+        {!fieldsLast && fields}
         <Section title="Why the agent wants it">
           <blockquote>
             {call.reason ? <Text>{call.reason}</Text> : <span class="muted">It gave no reason.</span>}
           </blockquote>
         </Section>
-        {!asksFirst && <Asks approval={approval} />}
+        {!isLong && <Asks approval={approval} />}
+        {fieldsLast && fields}
         <LookedUp call={call} />
         <Marks title="What the agent had been shown" marks={approval.marks} />
         {approval.votes.length > 0 && <Votes approval={approval} />}
