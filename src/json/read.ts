@@ -1,5 +1,6 @@
 // How the server reads JSON of any size. Text of very many values takes long to parse and to write, so a thread
 // does both. Not part of the index, which stays free of Node's own modules.
+import { afterIo } from '../runtime/after-io.js';
 import { type Owner, WEIGHT } from '../runtime/memory.js';
 import { onThread, ThreadLimit } from '../runtime/threads.js';
 import { TimeSlice } from '../runtime/time-slice.js';
@@ -10,6 +11,7 @@ import { isJsonObject, JsonText, type JsonValue } from './value.js';
 
 /** Up to this many characters outside strings, the worst text takes a few hundredths of a second. */
 const QUICK_CHARACTERS = 128 * 1024;
+const LONG_CHARACTERS = 1024 * 1024;
 const PIECES_PER_STEP = 1024;
 
 const parseOnThread = onThread(import.meta.url, parseIntoParts);
@@ -44,7 +46,8 @@ export async function readJson<Shape = JsonValue>(
   options?: ReadOptions,
 ): Promise<Shape> {
   const maxDepth = options?.maxDepth ?? MAX_JSON_DEPTH;
-  if (!hasManyValues(text)) return parseJson(text, maxDepth) as Shape;
+  if (!hasManyValues(text))
+    return (text.length < LONG_CHARACTERS ? parseJson(text, maxDepth) : parseInOwnPass(text, maxDepth)) as Shape;
   const parsed = await parseOnThread(owner, text, maxDepth, options?.unparsed ?? []).catch(
     (error: unknown) => {
       if (!(error instanceof ThreadLimit)) throw error;
@@ -55,6 +58,14 @@ export async function readJson<Shape = JsonValue>(
   if (typeof owner !== 'string')
     await owner.reserve(parsedLength(parsed.parts) * (WEIGHT.values - WEIGHT.text));
   return (await assemble(parsed.parts)) as Shape;
+}
+
+/** Long strings take as long to read as to parse, and as long again to write. Other requests come in between. */
+async function parseInOwnPass(text: string, maxDepth: number): Promise<JsonValue> {
+  await afterIo();
+  const value = parseJson(text, maxDepth);
+  await afterIo();
+  return value;
 }
 
 /** Reads text that Toolbooth itself wrote, whose shape is known and which may wrap a value of full depth. */

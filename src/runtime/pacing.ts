@@ -6,29 +6,33 @@ import { afterIo } from './after-io.js';
 import { FairLimiter } from './fair-limiter.js';
 import type { MemoryAccount } from './memory.js';
 
-const LARGE_BYTES = 256 * 1024;
-const IDLE_MS_PER_MIB = 10;
-/** A loop that others keep busy is never idle, so a rest lasts at most this many times as long. */
-const LONGEST_REST = 4;
+const MIB = 1024 * 1024;
+/** Some of a payload's work comes later than its turn, so a rest is never shorter than this. */
+const LEAST_IDLE_MS_PER_MIB = 10;
+/** A loop that others keep busy is never idle. */
+const LONGEST_MS_PER_MIB = 80;
+const IDLE_PER_BUSY = 0.5;
 
 const payloads = new FairLimiter({ total: 3, perTenant: 1 });
 
 /** Await it just before a payload is handled. A large one waits for the rest that follows its tenant's last. */
 export function paced({ tenantId, clock }: MemoryAccount, bytes: number): Promise<void> | undefined {
-  if (bytes < LARGE_BYTES) return undefined;
+  if (bytes < MIB) return undefined;
   const begins = new Promise<void>((begin) => {
     void payloads.run(tenantId, () => {
       begin();
-      return rest((bytes / 2 ** 20) * IDLE_MS_PER_MIB);
+      return rest(bytes / MIB);
     });
   });
   return clock.stoppedFor(begins.then(afterIo));
 }
 
-async function rest(idleMs: number): Promise<void> {
-  const [before, endsAt] = [performance.eventLoopUtilization(), performance.now() + LONGEST_REST * idleMs];
-  for (let left = idleMs; left >= 1; ) {
+async function rest(mebibytes: number): Promise<void> {
+  const [before, leastIdle] = [performance.eventLoopUtilization(), mebibytes * LEAST_IDLE_MS_PER_MIB];
+  for (let left = leastIdle; left >= 1; ) {
     await sleep(left);
-    left = Math.min(idleMs - performance.eventLoopUtilization(before).idle, endsAt - performance.now());
+    const { idle, active } = performance.eventLoopUtilization(before);
+    const lacking = Math.max(leastIdle, active * IDLE_PER_BUSY) - idle;
+    left = Math.min(lacking, mebibytes * LONGEST_MS_PER_MIB - idle - active);
   }
 }
