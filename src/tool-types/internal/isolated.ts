@@ -8,14 +8,17 @@ import { lowerPriority } from '../../runtime/priority.js';
 import type { Step } from '../tool-type.js';
 
 const HEAP_MB = 512;
-/** Where there are more processes than cores, all give way to the server, and the old to the new, which may be quick. */
-const NICENESS = { new: 5, old: 12 };
+/**
+ * Where there are more processes than cores, all give way to the server. A tenant's only process goes before the rest
+ * while it is new, since it may be quick.
+ */
+const NICENESS = { first: 5, rest: 12 };
 const OLD_AFTER_MS = 2000;
 /** Starting a process stops the event loop for some milliseconds, so starts are spread out. */
 const BETWEEN_STARTS_MS = 20;
 
 const processes = new FairLimiter({ total: 16, perTenant: 2, leavesRoom: true });
-const startTimes = new Map<ChildProcess, number>();
+const running = new Map<ChildProcess, { tenantId: string; startedAt: number }>();
 const starts = new FairLimiter({ total: 1 });
 
 /**
@@ -42,7 +45,7 @@ export async function runIsolated<Input extends object, Reply>(
   const run = async (): Promise<Reply> => {
     await starts.run(tenant.id, () => sleep(BETWEEN_STARTS_MS), stop.signal);
     endWait();
-    return converse<Reply>(entry, input, stop.signal);
+    return converse<Reply>(tenant.id, entry, input, stop.signal);
   };
   try {
     return await processes.run(tenant.id, run, stop.signal);
@@ -53,7 +56,7 @@ export async function runIsolated<Input extends object, Reply>(
   }
 }
 
-function converse<Reply>(entry: URL, input: object, signal: AbortSignal): Promise<Reply> {
+function converse<Reply>(tenantId: string, entry: URL, input: object, signal: AbortSignal): Promise<Reply> {
   return new Promise((resolve, reject) => {
     const child = fork(entry, {
       env: {},
@@ -62,10 +65,10 @@ function converse<Reply>(entry: URL, input: object, signal: AbortSignal): Promis
       signal,
       killSignal: 'SIGKILL',
     });
-    startTimes.set(child, Date.now());
-    if (startTimes.size > availableParallelism()) makeWay();
+    running.set(child, { tenantId, startedAt: Date.now() });
+    if (running.size > availableParallelism()) makeWay();
     const fail = (): void => {
-      startTimes.delete(child);
+      running.delete(child);
       reject(
         signal.aborted
           ? signal.reason
@@ -82,6 +85,8 @@ function converse<Reply>(entry: URL, input: object, signal: AbortSignal): Promis
 }
 
 function makeWay(): void {
-  for (const [child, startedAt] of startTimes)
-    lowerPriority(child, Date.now() - startedAt > OLD_AFTER_MS ? NICENESS.old : NICENESS.new);
+  for (const [child, { tenantId, startedAt }] of running) {
+    const goesFirst = processes.countFor(tenantId) === 1 && Date.now() - startedAt < OLD_AFTER_MS;
+    lowerPriority(child, goesFirst ? NICENESS.first : NICENESS.rest);
+  }
 }
