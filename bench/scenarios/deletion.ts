@@ -13,7 +13,7 @@ export const about =
 const OLD_CALLS = 1_000_000;
 const STEP_SECONDS = 10;
 const STEPS = 9;
-const LONGEST_DELETION_MS = 600_000;
+const LONGEST_DELETION_MS = 900_000;
 
 export async function run(stage: Stage): Promise<void> {
   const scale = Math.min(1, stage.pace.seconds / 2);
@@ -27,7 +27,9 @@ async function besideTraffic(stage: Stage, oldCalls: number, seconds: number): P
   const oldEvents = await makeHistory(cluster, tenant, oldCalls);
   const live = calling('Calls', tenant);
   await warmUp(live, 64, seconds / 5, 15 * seconds);
-  const before = await load(live, 64, 1.5 * seconds);
+  // Live traffic has vacuums of its own, about one a minute, so a short sample would leave them out.
+  const before: Figures[] = [];
+  while (before.length < 24) before.push(await load(live, 64, seconds / 2));
 
   await tenant.admin.put('/v1/settings', { delete_after_days: 7 }).expect(200);
   const began = performance.now();
@@ -47,16 +49,21 @@ async function besideTraffic(stage: Stage, oldCalls: number, seconds: number): P
   const { pathname } = new URL(cluster.databaseUrl);
   await sql(stage.postgresUrl, `DROP DATABASE ${pathname.slice(1)} WITH (FORCE)`);
 
-  const perSecond = during.reduce((sum, one) => sum + one.perSecond, 0) / during.length;
+  const [[usual, usualP99], [perSecond, p99]] = [before, during].map(meanAndWorst);
   printTable(
-    ['Live calls from 64 clients', 'per second', 'p99 ms'],
+    ['Live calls from 64 clients', 'per second', 'worst p99 ms'],
     [
-      ['Before', before.perSecond, before.p99],
-      ['During the deletion (the worst p99)', perSecond, Math.max(...during.map(({ p99 }) => p99))],
+      ['Before', usual, usualP99],
+      ['During the deletion', perSecond, p99],
     ],
   );
   console.log(`  ${figure(oldCalls)} calls and ${figure(oldEvents)} events went in ${figure(took)} s.`);
-  atMost('throughput lost, %', 100 * (1 - perSecond / before.perSecond), 20);
+  atMost('throughput lost, %', 100 * (1 - perSecond / usual), 20);
+}
+
+function meanAndWorst(samples: Figures[]): [perSecond: number, p99: number] {
+  const total = samples.reduce((sum, { perSecond }) => sum + perSecond, 0);
+  return [total / samples.length, Math.max(...samples.map(({ p99 }) => p99))];
 }
 
 /** A month-old history of so many calls. It gives the number of their events. */

@@ -10,7 +10,7 @@ import { forgetIdempotencyKeys } from './forget.js';
 
 const EVERY_MS = 1000;
 /** After each part it rests this many times as long as the part took, so it slows down when the database is busy. */
-const REST = 3;
+const REST = 5;
 
 // Whoever moves a tenant's due time makes the pass. If that process dies, the next pass makes up for it.
 const TAKE_DUE = {
