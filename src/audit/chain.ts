@@ -1,8 +1,7 @@
 // The format of the audit chain. The offline verifier uses it too, so it knows nothing of the database.
 
-import { canonicalJson, canonicalText } from '../json/index.js';
+import { canonicalJson, parseStored } from '../json/index.js';
 import { sha256 } from '../runtime/digest.js';
-import { isoTime } from '../runtime/time.js';
 
 /** What precedes a tenant's first event. */
 export const FIRST_HASH = '0'.repeat(64);
@@ -71,11 +70,11 @@ export interface StoredEvent {
   dataJson: string;
 }
 
-/** `chainHash` for the sealer, which has the event as pieces of JSON text and need not parse them. */
+/** `chainHash` for the sealer, which has the event as pieces of JSON text. */
 export function chainHashOfStored(previousHash: string, event: StoredEvent): string {
   return sha256(
-    `${previousHash}{"actor":${event.actorJson},"data":${canonicalText(event.dataJson)},` +
+    `${previousHash}{"actor":${event.actorJson},"data":${canonicalJson(parseStored(event.dataJson))},` +
       `"id":"${eventId(event.sequence)}","tenant_id":"${event.tenantId}",` +
-      `"timestamp":"${isoTime(event.time)}","type":${event.typeJson}}`,
+      `"timestamp":"${new Date(event.time).toISOString()}","type":${event.typeJson}}`,
   );
 }

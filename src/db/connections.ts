@@ -68,12 +68,11 @@ export class Connections {
   }
 
   /** Up to `size` connections, opened as they are needed. The caller ends the pool. */
-  openPool(purpose: Purpose, size: number, types?: pg.CustomTypesConfig): pg.Pool {
+  openPool(purpose: Purpose, size: number): pg.Pool {
     const pool = new pg.Pool({
       ...this.configFor(purpose),
       max: size,
       idleTimeoutMillis: IDLE_TIMEOUT_MS,
-      types,
       onConnect: (client) => this.setUp(client as pg.Client, purpose),
     });
     pool.on('error', (error) => {

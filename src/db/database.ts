@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { PrismaPg } from '@prisma/adapter-pg';
-import pg from 'pg';
+import type pg from 'pg';
 import type { Logger } from 'pino';
 import { Connections, type Purpose } from './connections.js';
 import { type Prisma, PrismaClient } from './generated/client.js';
@@ -55,7 +55,6 @@ const TRANSACTION_MS = 120_000;
 const LOCK_PATIENCE_MS = 30_000;
 const LONGEST_LOCK_PAUSE_MS = 500;
 const BEGIN = `BEGIN; SET LOCAL lock_timeout = '10s'`;
-const RECENT_TIMES = 64;
 
 const CHECK = { name: 'check', text: `SELECT WHERE current_setting('transaction_read_only')::bool` };
 
@@ -73,7 +72,7 @@ export class Database implements StatementRunner {
     log: Logger,
   ) {
     this.connections = new Connections(url, log);
-    this.statementPool = this.connections.openPool(NAMED_STATEMENTS, STATEMENT_POOL.size, withSharedTimes());
+    this.statementPool = this.connections.openPool(NAMED_STATEMENTS, STATEMENT_POOL.size);
     this.prismaPool = this.connections.openPool(PRISMA, PRISMA_POOL.size);
     const adapter = withinShares(new PrismaPg(this.prismaPool, { schema: schemaOf(url) }), {
       statements: new Shares(PRISMA_POOL.statements),
@@ -148,20 +147,4 @@ export class Database implements StatementRunner {
     await this.prisma.$disconnect();
     await Promise.all([this.statementPool.end(), this.prismaPool.end()]);
   }
-}
-
-/** The rows of one statement share their times, and parsing each anew was the costliest part of reading them. */
-function withSharedTimes(): pg.CustomTypesConfig {
-  const types = new pg.TypeOverrides();
-  const parse = types.getTypeParser(pg.types.builtins.TIMESTAMPTZ) as unknown as (text: string) => Date;
-  const recent = new Map<string, Date>();
-  types.setTypeParser(pg.types.builtins.TIMESTAMPTZ, (text) => {
-    const known = recent.get(text);
-    if (known) return known;
-    if (recent.size >= RECENT_TIMES) recent.clear();
-    const time = parse(text);
-    recent.set(text, time);
-    return time;
-  });
-  return types;
 }

@@ -47,7 +47,9 @@ export async function readJson<Shape = JsonValue>(
 ): Promise<Shape> {
   const maxDepth = options?.maxDepth ?? MAX_JSON_DEPTH;
   if (!hasManyValues(text))
-    return (text.length < LONG_CHARACTERS ? parseJson(text, maxDepth) : parseInOwnPass(text, maxDepth)) as Shape;
+    return (
+      text.length < LONG_CHARACTERS ? parseJson(text, maxDepth) : parseInOwnPass(text, maxDepth)
+    ) as Shape;
   const parsed = await parseOnThread(owner, text, maxDepth, options?.unparsed ?? []).catch(
     (error: unknown) => {
       if (!(error instanceof ThreadLimit)) throw error;

@@ -39,20 +39,6 @@ export function canonicalJson(value: unknown): string {
   return write(value, CANONICAL, '') ?? 'null';
 }
 
-const PLAIN_MEMBER = /[{,]"[a-z_]+":(?:"[\w .:-]*"|0|[1-9]\d{0,14}|true|false|null)/y;
-
-/** `canonicalJson` of JSON text. A flat object of plain members that are in order is that already. */
-export function canonicalText(text: string): string {
-  let lastKey = '';
-  for (let start = 0; start < text.length - 1 || start === 0; start = PLAIN_MEMBER.lastIndex) {
-    PLAIN_MEMBER.lastIndex = start;
-    const key = PLAIN_MEMBER.test(text) ? text.slice(start + 2, text.indexOf('"', start + 2)) : '';
-    if (key <= lastKey) return canonicalJson(parseStored(text));
-    lastKey = key;
-  }
-  return text;
-}
-
 /** `margin` starts each line of this value. Like `JSON.stringify`, it gives `undefined` for what JSON lacks. */
 function write(value: unknown, style: Style, margin: string): string | undefined {
   if (typeof value === 'string') return quote(value);
@@ -79,22 +65,9 @@ function write(value: unknown, style: Style, margin: string): string | undefined
   for (const key of style.canonical ? keys.sort() : keys) {
     const text = write((value as Record<string, unknown>)[key], style, inner);
     if (text === undefined) continue;
-    if (style.indent) members += `${members ? ',' : ''}${inner}${quote(key)}: ${text}`;
-    else members += (members ? nextMember(key) : `${quote(key)}:`) + text;
+    members += `${members ? ',' : ''}${inner}${quote(key)}${style.indent ? ': ' : ':'}${text}`;
   }
   return members ? `{${members}${margin}}` : '{}';
-}
-
-const recentKeys = new Map<string, string>();
-
-/** What comes before the value of a member that is not the first. The same few keys are written again and again. */
-function nextMember(key: string): string {
-  let opening = recentKeys.get(key);
-  if (opening !== undefined) return opening;
-  opening = [',', quote(key), ':'].join('');
-  if (recentKeys.size >= 1000) recentKeys.clear();
-  if (key.length <= 64) recentKeys.set(key, opening);
-  return opening;
 }
 
 function isPlainScalar(value: unknown): boolean {

@@ -2,7 +2,6 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import {
   canonicalJson,
-  canonicalText,
   ExactNumber,
   getOwn,
   indentedJson,
@@ -136,6 +135,6 @@ describe('the canonical form of JSON text', () => {
     ['{}', '{}'],
     ['1', '1'],
   ])('%s is %s', (text, canonical) => {
-    expect(canonicalText(text)).toBe(canonical);
+    expect(canonicalJson(new JsonText(text))).toBe(canonical);
   });
 });

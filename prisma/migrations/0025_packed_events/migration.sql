@@ -54,7 +54,7 @@ ALTER TABLE packed_events
   ALTER hash_bytes SET STATISTICS 0;
 
 -- The `data` of an event that was stored without it. Chains are hashed over this text, so what it gives for a stored
--- row must never change. The members are in alphabetical order, which spares the sealer from sorting them.
+-- row must never change.
 CREATE FUNCTION event_data(
   type text, id text, attempt int, tool_version int, tool text, status text, as_proposed boolean, detail text,
   arguments_hash bytea, result_hash bytea

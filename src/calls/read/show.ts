@@ -3,7 +3,7 @@ import type { Call } from '../../contract/calls.js';
 import type { Spliced } from '../../contract/shapes.js';
 import { withoutConnectLinks } from '../../credentials/connections/connect-link.js';
 import { fromColumn, JsonText } from '../../json/index.js';
-import { isoTime, timeText } from '../../runtime/time.js';
+import { timeText } from '../../runtime/time.js';
 import type { CallRow } from '../call-row.js';
 import type { Shaping } from '../result-terms.js';
 import { showFacts } from './stored-facts.js';
@@ -60,7 +60,7 @@ export function showCall(call: CallRow): Exclude<Spliced<Call>, JsonText> {
     attempts: call.attempts,
     cached: call.cached,
     cost_usd: call.finished_at !== null && !call.sent && call.cost_usd !== null ? 0 : call.cost_usd,
-    created_at: isoTime(call.created_at.getTime()),
+    created_at: call.created_at.toISOString(),
     started_at: timeText(call.started_at),
     finished_at: timeText(call.finished_at),
     erased_at: timeText(call.erased_at),

@@ -272,16 +272,13 @@ const INSERT_WITH_MARKS = {
   text: insertText(`${leaveMarksOf('SELECT id, tenant_id, session_id, marked FROM placed WHERE cached')},`),
 };
 
-/** Parsed from text, because V8 copies such an object quickly, and one built key by key slowly. */
-const BLANK_CALL: CallRow = JSON.parse(
-  JSON.stringify({
-    ...Object.fromEntries([...CALL_COLUMNS, 'place', 'backlog'].map((column) => [column, null])),
-    edited: false,
-    revision: 0,
-    awaits: [],
-    has_children: false,
-  }),
-);
+const BLANK_CALL = {
+  ...Object.fromEntries([...CALL_COLUMNS, 'place', 'backlog'].map((column) => [column, null])),
+  edited: false,
+  revision: 0,
+  awaits: [],
+  has_children: false,
+};
 
 /**
  * Gives each submission's calls, or `undefined` for one that was refused: because the tenant's configuration
