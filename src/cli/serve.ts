@@ -75,13 +75,16 @@ async function greet(
   { url, platform }: { url: string; platform: Platform },
   operatorToken: string,
 ): Promise<void> {
-  const firstStart =
-    (await platform.db.prisma.tenant.findFirst({ where: { deleted_at: null }, select: { id: true } })) ===
-    null;
+  const isEmpty = platform.db.prisma.tenant
+    .findFirst({ where: { deleted_at: null }, select: { id: true } })
+    .then((tenant) => tenant === null);
   if (databaseUrl !== undefined) {
-    if (firstStart) platform.log.info('there is no tenant yet; make one with: toolbooth new-tenant NAME');
+    // It is only for a hint, and the process already runs calls, so a hiccup of the database must not end it.
+    if (await isEmpty.catch(() => false))
+      platform.log.info('there is no tenant yet; make one with: toolbooth new-tenant NAME');
     return;
   }
+  const firstStart = await isEmpty;
   const keys = firstStart ? await createTenantWithKeys(url, operatorToken, 'default') : savedKeys(dataDir);
   if (!keys) return;
   saveKeys(dataDir, { ...keys, url });

@@ -1,3 +1,4 @@
+import pg from 'pg';
 import { describe, expect, inject, test } from 'vitest';
 import {
   echo,
@@ -135,6 +136,23 @@ describe.concurrent('Postgres', () => {
     await refusesWrites(/disk is full/);
     await unready(/disk is full/);
     expect(cluster.logs).toContain('disk is full');
+    await cluster.stop();
+  });
+
+  test('that drops its connections just as a process begins to listen does not end the process', async () => {
+    const { cluster, t, ready } = await setUp();
+    const [server] = cluster.processes;
+    await server.kill();
+    const holder = new pg.Client(cluster.databaseUrl);
+    await holder.connect();
+    await holder.query('BEGIN; LOCK tenants');
+    await server.start();
+    const dropFirstQuestion = `SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+      WHERE datname = current_database() AND wait_event_type = 'Lock' AND query ~ '"deleted_at" IS NULL'`;
+    await eventually(async () => expect(await cluster.sql(dropFirstQuestion)).not.toEqual([]));
+    await holder.end();
+    await ready();
+    expect(await t.agent.call('refund')).toMatchObject({ status: 'completed' });
     await cluster.stop();
   });
 });
