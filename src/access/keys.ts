@@ -2,7 +2,6 @@ import type { Key, KeyInput, KeyPatch, NewKey, Role } from '../contract/keys.js'
 import { invalidField, notFound } from '../contract/problem.js';
 import type { Page, PageQuery } from '../contract/shapes.js';
 import type { Database, Rows, Transaction } from '../db/database.js';
-import { readInParts } from '../db/in-parts.js';
 import { readHeavyPage } from '../db/page.js';
 import { fromColumn, toColumn } from '../json/index.js';
 import type { Layer } from '../policy/verdict.js';
@@ -36,24 +35,6 @@ export function storedKey(db: Database, tenant: Tenant, id: string): Promise<Sto
   return tenant.memo(`key ${id}`, async () => {
     const row = await db.prisma.apiKey.findFirst({ where: { tenant_id: tenant.id, id } });
     return row && { ...row, layer: layerOf('key', row), userIds: fromColumn<string[]>(row.user_ids) ?? null };
-  });
-}
-
-/** The groups that some key could vote for. */
-export function groupsOfReviewers(db: Database, tenant: Tenant): Promise<Set<string>> {
-  return tenant.memo('groups of reviewers', async () => {
-    const reviewing = { revoked_at: null, role: { in: ['admin', 'reviewer'] }, groups: { isEmpty: false } };
-    const keys = await readInParts(
-      ({ after, take }) =>
-        db.prisma.apiKey.findMany({
-          where: { tenant_id: tenant.id, id: { gt: after }, ...reviewing },
-          select: { id: true, groups: true },
-          orderBy: { id: 'asc' },
-          take,
-        }),
-      (key) => key.id,
-    );
-    return new Set(keys.flatMap(({ groups }) => groups));
   });
 }
 

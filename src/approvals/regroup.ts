@@ -1,5 +1,5 @@
 // A call keeps the groups that it was held with, unless nobody is in them: a misspelt one would hold it until it expires.
-import { groupsOfReviewers } from '../access/keys.js';
+import { groupsOfReviewers } from '../access/identity/reviewer-groups.js';
 import { weigh } from '../calls/gate/judge.js';
 import type { Rulebook } from '../calls/gate/rulebook.js';
 import type { StoredCall } from '../calls/read/stored-call.js';
@@ -25,6 +25,7 @@ export async function regroup({ db, rulebook, transitions }: RegroupParts, call:
   const held = asksOf(row);
   if (held.every(({ groups }) => groups.length === 0)) return;
   const known = await groupsOfReviewers(db, standing.tenant);
+  if (!known) return;
   const isStuck = ({ groups }: Ask): boolean => groups.length > 0 && !groups.some((one) => known.has(one));
   if (!held.some(isStuck)) return;
 

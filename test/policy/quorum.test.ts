@@ -81,6 +81,14 @@ describe('quorum', () => {
       403, 403, 200,
     ]);
     expect((await t.agent.waitFor(held[2])).status).toBe('completed');
+
+    // With an identity provider, a group that no key is in may well have members.
+    await t.admin.put('/v1/identity', { issuer: (await startTarget()).url, audience: t.id }).expect(201);
+    await t.policy({ rules: rules(['auditors', 'auditors'], 1) });
+    const forAuditors = await t.agent.call('pay', { n: 2 });
+    await t.policy({ rules: rules(['finance', 'finance'], 1) });
+    await eventually(async () => expect(await due()).toEqual([]));
+    await vote(fay, forAuditors).expect(403);
   });
 
   test('deciding many gives each its own outcome', async () => {

@@ -1,7 +1,6 @@
 // A policy that is not stored, or not yet: checking it, and warning of what it would do.
 
-import { findIdentity } from '../../access/identity/store.js';
-import { groupsOfReviewers } from '../../access/keys.js';
+import { groupsOfReviewers } from '../../access/identity/reviewer-groups.js';
 import type { Policy, PolicyInput } from '../../contract/policy.js';
 import type { Database } from '../../db/database.js';
 import type { JsonObject } from '../../json/index.js';
@@ -48,7 +47,7 @@ export async function warningsOnDraft(parts: DraftParts, tenant: Tenant, draft: 
     tools: [...(await catalog.all(tenant)).values()],
     toolsets: await catalog.toolsets(tenant),
     schemaOf: ({ name }) => schemaOf(rulebook, tenant, name),
-    groups: await reviewersGroups(db, tenant),
+    groups: await groupsOfReviewers(db, tenant),
     confirmsUsers:
       (await db.prisma.apiKey.count({
         where: { tenant_id: tenant.id, revoked_at: null, confirms_users: true },
@@ -69,11 +68,6 @@ async function schemaOf(
 ): Promise<JsonObject | undefined> {
   const tool = await catalog.find(tenant, name);
   return tool && argumentsOf(catalog, tenant, tool);
-}
-
-/** An identity's groups are whatever its tokens say, so with one no group is known to be empty. */
-async function reviewersGroups(db: Database, tenant: Tenant): Promise<Set<string> | undefined> {
-  return (await findIdentity(db, tenant)) ? undefined : groupsOfReviewers(db, tenant);
 }
 
 async function heldCallWarnings(
