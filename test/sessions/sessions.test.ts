@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { sdk } from '../sdk/support.js';
 import { createTenant, echo, eventually, startTarget } from '../support/index.js';
 import { newSession, offeredNames, postTurn, toolUse } from '../support/turns.js';
 
@@ -68,6 +69,24 @@ test("a session's tools, rules and mode tighten the gate and thin the catalog", 
 
   const nothing = await newSession(t.agent, { tools: null });
   expect((await t.agent.call('read', {}, { session_id: nothing.id })).status).toBe('denied');
+});
+
+test("a rule about the user thins the catalog of that user's session or token, and no other", async () => {
+  const t = await createTenant();
+  for (const name of ['lounge', 'read']) await t.tool(name);
+  await t.policy({
+    rules: [{ name: 'members', tools: ['lounge'], when: 'user_id != "ada"', effect: 'deny' }],
+  });
+  expect(await offeredNames(t.agent)).toEqual(['lounge', 'read']);
+  for (const [user_id, names] of Object.entries({ bob: ['read'], ada: ['lounge', 'read'] })) {
+    const { id } = await newSession(t.agent, { user_id });
+    expect(await offeredNames(t.agent, `&session_id=${id}`)).toEqual(names);
+    const { body } = await t.agent.post('/v1/tokens', { user_id, expires_in: 60 }).expect(201);
+    const { tools } = await sdk(t.agent, { key: body.token }).catalog.get({ format: 'anthropic' });
+    expect(tools.map(({ name }) => name)).toEqual(names);
+  }
+  const { id } = await newSession(t.agent);
+  expect(await offeredNames(t.agent, `&session_id=${id}`)).toEqual(['lounge', 'read']);
 });
 
 test('fixed arguments come from the context, and the model neither sees nor sets them', async () => {

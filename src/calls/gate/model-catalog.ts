@@ -42,7 +42,7 @@ function viewOf(
   caller: Caller,
   { select, session_id }: Pick<SearchQuery, 'select' | 'session_id'>,
 ): Promise<[Standing, Selector]> {
-  // The offer is the same for every user, so a key that is held to certain users need not name one.
+  // A key that is held to certain users need not name one, and is then offered what any user might run.
   const forAnyUser = { ...caller, userIds: session_id === undefined ? null : caller.userIds };
   return Promise.all([
     standingOfCaller(parts, forAnyUser, { session_id }, { byModel: true }),

@@ -34,13 +34,14 @@ export async function offerFilter(
   rulebook: Rulebook,
   standing: Standing,
 ): Promise<(tool: ToolSummary) => boolean> {
-  const { tenant, session, subject } = standing;
+  const { tenant, session, subject, userId } = standing;
   const policy = await rulebook.policy(tenant);
   const toolsets = await rulebook.catalog.toolsets(tenant);
   const layers = await rulebook.layers(standing);
   await precompileRules([policy, ...layers]);
   const rulesOnly = layers.map(({ source, rules }) => ({ source, rules }));
-  const known = { subject, ...(session && { session }) };
+  // Without a user or a session, the call may yet name one. It may also add to the context, so that is never known.
+  const known = { subject, ...(userId !== null && { userId }), ...(session && { session }) };
   return (tool) =>
     !(tool.hidden && standing.byModel) &&
     isOpenTo(tool, subject) &&
@@ -76,9 +77,9 @@ export async function toolsOnOffer(
   standing: Standing,
   select: Selector = true,
 ): Promise<ToolSummary[]> {
-  const { tenant, subject, keyId, session, layers, byModel } = standing;
+  const { tenant, subject, keyId, userId, session, layers, byModel } = standing;
   // An agent asks before every turn, and trying each rule on each tool costs more than a call does.
-  const view = sha256(stringifyJson([subject, keyId, session, layers, byModel, select]));
+  const view = sha256(stringifyJson([subject, keyId, userId, session, layers, byModel, select]));
   const usable = await rulebook.memo(
     tenant,
     `usable tools ${view}`,
