@@ -104,6 +104,16 @@ test("a catalog and a turn's results with long integers can be given to JSON.str
   expect(JSON.stringify(results)).toContain('{"id":"9007199254740993"}');
 });
 
+test.each([
+  ['会話 😀/1', '%E4%BC%9A%E8%A9%B1%20%F0%9F%98%80/1'],
+  ['tour é/1', 'tour é/1'],
+])('the idempotency key %s is sent as %s', async (idempotencyKey, sent) => {
+  const { booth } = await serving(tool('count').handler(() => 1));
+  const { id } = await booth.calls.create({ tool: 'count' }, { idempotencyKey });
+  const again = await booth.calls.create({ tool: 'count' }, { headers: { 'idempotency-key': sent } });
+  expect(again.id).toBe(id);
+});
+
 test('two processes that wait for one call run it once, and leave other calls alone', async () => {
   let runs = 0;
   const count = tool('count').handler(() => ++runs);

@@ -212,7 +212,7 @@ export class Transport {
     const fields = {
       ...(bearer && { authorization: `Bearer ${bearer}` }),
       ...(body !== undefined && { 'content-type': 'application/json' }),
-      ...(idempotencyKey !== undefined && { 'idempotency-key': idempotencyKey }),
+      ...(idempotencyKey !== undefined && { 'idempotency-key': asHeader(idempotencyKey) }),
       ...(ifMatch !== undefined && { 'if-match': typeof ifMatch === 'number' ? `"${ifMatch}"` : ifMatch }),
       ...(ifNoneMatch !== undefined && { 'if-none-match': ifNoneMatch }),
     };
@@ -262,4 +262,12 @@ function queryText(query: object = {}): string {
 /** A group of the API's operations. */
 export abstract class Resource {
   constructor(protected readonly http: Transport) {}
+}
+
+/**
+ * A key may be any text, but a header holds only Latin-1. A key that fits goes as it is: spelled in another way, it
+ * would no longer find the call that it has made.
+ */
+function asHeader(key: string): string {
+  return /[\u0100-\uffff]/.test(key) ? key.replace(/[^!-~]+/g, encodeURIComponent) : key;
 }
