@@ -10,6 +10,7 @@ interface ListFlags {
   status?: CallStatus[];
   tool?: string;
   session?: string;
+  batch?: string;
   parent?: string;
   factOf?: string;
   watched?: string;
@@ -29,6 +30,7 @@ export function define(command: Command): void {
       .option('--status <statuses>', 'such as failed,outcome_unknown', list)
       .option('--tool <name>', 'only calls of this tool')
       .option('--session <id>', 'only calls in this session')
+      .option('--batch <id>', "only the calls of this batch, which is a model's turn")
       .option('--parent <id>', "only this call's children")
       .option('--fact-of <id>', "only the look-ups of this call's facts")
       .option('--watched <rule>', 'only calls on which this watching rule would have had a say')
@@ -38,13 +40,14 @@ export function define(command: Command): void {
       .addOption(limitOption(50)),
     ({
       booth,
-      flags: { status, tool, session, parent, factOf, watched, user, since, before },
+      flags: { status, tool, session, batch, parent, factOf, watched, user, since, before },
       printList,
     }) => {
       const filters = {
         status,
         tool,
         session_id: session,
+        batch_id: batch,
         parent_id: parent,
         fact_of: factOf,
         watched,

@@ -10,6 +10,7 @@ import {
   startCli,
   startTarget,
 } from '../support/index.js';
+import { postTurn, toolUse } from '../support/turns.js';
 
 /** Runs a command that must succeed, and gives what it printed with --json. */
 async function json(client, args, input?) {
@@ -121,6 +122,15 @@ test('a reviewer edits and remembers, the caller answers, and an unknown outcome
   });
   expect(await json(t.admin, ['calls', 'list', '--status', 'completed', '--since', '1h'])).toMatchObject([
     { id: held.id },
+  ]);
+});
+
+test("the calls of one turn are listed by its batch's id", async () => {
+  const t = await createTenant();
+  await t.tool('ping');
+  const [batch] = await Promise.all([postTurn(t.agent, [toolUse('ping')]), t.agent.call('ping')]);
+  expect(await json(t.admin, ['calls', 'list', '--batch', batch.id])).toMatchObject([
+    { id: batch.calls[0].id },
   ]);
 });
 
