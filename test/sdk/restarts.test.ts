@@ -1,14 +1,23 @@
 // The real frameworks, in processes that are killed.
 import { join } from 'node:path';
+import { build } from 'rolldown';
 import { describe, expect, test } from 'vitest';
-import { Child, REPOSITORY } from '../support/index.js';
+import { Child, REPOSITORY, scratchFolder } from '../support/index.js';
 import { refund, refundingTenant } from './support.js';
 
 const RETURNED = /"returned":true.*\n/;
 const BOTH_HELD = /"held"[\s\S]*"held"/;
 
+// Each of the many backends would otherwise spend most of its life on loading its framework's files.
+const dir = scratchFolder();
+await build({
+  input: join(REPOSITORY, 'test/sdk/frameworks/backend.js'),
+  platform: 'node',
+  output: { dir, entryFileNames: '[name].mjs', chunkFileNames: '[name]-[hash].mjs', comments: false },
+});
+
 function startBackend(framework, t, run): Child {
-  const program = join(REPOSITORY, 'test/sdk/frameworks/backend.js');
+  const program = join(dir, 'backend.mjs');
   const backend = new Child(process.execPath, ['--no-opt', program, framework], { env: t.agent.env });
   backend.process.stdin.end(JSON.stringify(run));
   return backend;

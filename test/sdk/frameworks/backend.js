@@ -2,7 +2,13 @@
 import { json } from 'node:stream/consumers';
 import { Toolbooth } from 'toolbooth/sdk';
 
-const { runAgent } = await import(`./${process.argv[2]}.js`);
+const FRAMEWORKS = {
+  ai: () => import('./ai.js'),
+  langgraph: () => import('./langgraph.js'),
+  'openai-agents': () => import('./openai-agents.js'),
+};
+
+const { runAgent } = await FRAMEWORKS[process.argv[2]]();
 const { options, ...run } = await json(process.stdin);
 const print = (fields) => console.log(JSON.stringify(fields));
 
