@@ -1,4 +1,4 @@
-import { inject } from 'vitest';
+import { inject, onTestFinished, TestRunner } from 'vitest';
 import { Client } from './client.js';
 import { type Cluster, type ClusterOptions, startClusterOn } from './cluster.js';
 import { createDatabaseOn, sql } from './postgres.js';
@@ -30,9 +30,16 @@ export async function createTenant(options?: TenantOptions): Promise<TestTenant>
   return createTenantWith((await sharedServer()).operator, options);
 }
 
-/** Processes and a database of the test's own, for what the shared server cannot show. */
+/**
+ * Processes and a database of the test's own, for what the shared server cannot show.
+ * An idle server still uses the CPU, so one that a test starts ends with that test.
+ */
 export function startCluster(options: ClusterOptions = {}): Promise<Cluster> {
-  return startClusterOn(options.postgres?.url ?? inject('postgresUrl'), options);
+  const starting = startClusterOn(options.postgres?.url ?? inject('postgresUrl'), options);
+  // Among concurrent tests, Vitest cannot tell which one is asking.
+  const test = TestRunner.getCurrentTest();
+  if (test && !test.concurrent) onTestFinished(async () => (await starting).stop());
+  return starting;
 }
 
 /** The URL of a new, empty database. */
