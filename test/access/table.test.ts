@@ -2,6 +2,7 @@
 // here until someone has decided who may use it.
 
 import { randomUUID } from 'node:crypto';
+import { request } from 'undici';
 import { expect, test } from 'vitest';
 import { confirmationFor } from '../credentials/scripted-provider.js';
 import { createTenant, eventually, respond, startTarget } from '../support/index.js';
@@ -295,8 +296,8 @@ async function send(
   };
   if (path !== '/mcp') headers.accept = 'application/json';
   if (body) headers['content-type'] = 'application/json';
-  const answer = await fetch(url, { method: method.toUpperCase(), headers, body: JSON.stringify(body) });
-  return { status: answer.status, text: await answer.text() };
+  const answer = await request(url, { method: method.toUpperCase(), headers, body: JSON.stringify(body) });
+  return { status: answer.statusCode, text: await answer.body.text() };
 }
 
 test('the table has each route once, and no other', () => {

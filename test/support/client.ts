@@ -1,3 +1,4 @@
+import { Agent } from 'node:http';
 import supertest, { type Response, type Test } from 'supertest';
 
 export type Method = 'get' | 'post' | 'put' | 'patch' | 'delete';
@@ -8,6 +9,9 @@ export interface WaitOptions {
   /** Open statuses, comma-separated, that also end the wait. */
   until?: string;
 }
+
+/** Connections are kept, as the SDK keeps them. An idle one is closed long before the server would close it. */
+const connections = new Agent({ keepAlive: true, timeout: 5000 });
 
 /** The API as the holder of one key sees it. Each verb gives a supertest request. */
 export class Client {
@@ -30,7 +34,7 @@ export class Client {
 
   /** A string or Buffer `body` is sent as it is, as JSON unless `.type()` says otherwise. */
   request(method: Method, path: string, body?: unknown): Test {
-    const request = explainingStatus(supertest(this.url)[method](path));
+    const request = explainingStatus(new supertest.Test(this.url, method, path)).agent(connections);
     if (this.key) request.set('authorization', `Bearer ${this.key}`);
     if (body === undefined) return request;
     const raw = typeof body === 'string' || Buffer.isBuffer(body);
@@ -86,17 +90,28 @@ export class Client {
   }
 }
 
-/** Makes `.expect(status)` show the answer's body when it fails, since that names the cause. */
+/**
+ * Makes `.expect(status)` show the answer's body when it fails, since that names the cause.
+ * Supertest's own check would also map a stack trace to the sources for every request that passes.
+ */
 function explainingStatus(request: Test): Test {
   const expect = request.expect.bind(request) as (...args: unknown[]) => Test;
   request.expect = (...args: unknown[]) => {
     const [status] = args;
     if (args.length > 1 || typeof status !== 'number') return expect(...args);
-    return expect((response: Response) => {
-      if (response.status === status) return;
+    const failure = new Error();
+    (request as Test & Checked)._asserts.push((response) => {
+      if (response.status === status) return undefined;
       const answer = `${response.status} ${response.text?.slice(0, 2000)}`;
-      throw new Error(`${request.method} ${request.url}: expected ${status}, got ${answer}`);
+      failure.message = `${request.method} ${request.url}: expected ${status}, got ${answer}`;
+      return failure;
     });
+    return request;
   };
   return request;
+}
+
+/** Supertest's list of a request's checks. Each returns its error, if it has one. */
+interface Checked {
+  _asserts: ((response: Response) => Error | undefined)[];
 }

@@ -1,4 +1,5 @@
 import { pathToFileURL } from 'node:url';
+import { request as exchange } from 'undici';
 import { expect } from 'vitest';
 import {
   type Client,
@@ -64,18 +65,19 @@ export class Site {
         typeof value === 'string' ? value : Array.isArray(value) ? value.join() : JSON.stringify(value);
       if (text !== undefined) url.searchParams.set(name, text);
     }
-    const headers = new Headers(request.headers);
+    const headers = new Map(Object.entries({ accept: '*/*', ...request.headers }));
     if (client.key) headers.set('authorization', `Bearer ${client.key}`);
     if (body !== undefined) headers.set('content-type', 'application/json');
-    const response = await fetch(url, {
+    // The walks send many thousands of requests, and `fetch` takes several times the CPU for each.
+    const response = await exchange(url, {
       method: operation.method.toUpperCase(),
       headers,
       body: body === undefined ? undefined : bodyText(body, this.known),
-      redirect: 'manual',
     });
-    const type = response.headers.get('content-type')?.split(';')[0] ?? '';
-    if (type === 'text/event-stream') await response.body?.cancel();
-    return { status: response.status, type, text: response.bodyUsed ? '' : await response.text() };
+    const [type] = String(response.headers['content-type'] ?? '').split(';');
+    const isEndless = type === 'text/event-stream';
+    if (isEndless) response.body.on('error', () => {}).destroy();
+    return { status: response.statusCode, type, text: isEndless ? '' : await response.body.text() };
   }
 
   expectNothingLeftLoopback(): void {
