@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import type { TestProject } from 'vitest/node';
-import { cleanUp } from './cleanup.js';
+import { cleanUp, fastScratchFolder } from './cleanup.js';
 import { REPOSITORY } from './cli.js';
 import { type Cluster, startClusterOn } from './cluster.js';
 import { hasPgBouncer } from './pgbouncer.js';
@@ -16,12 +16,21 @@ declare module 'vitest' {
   }
 }
 
+/** No test crashes or replicates the PostgreSQL that all share, so its log need hold little. */
+const NEVER_RECOVERED = {
+  wal_level: 'minimal',
+  max_wal_senders: 0,
+  full_page_writes: 'off',
+  wal_compression: 'off',
+  wal_init_zero: 'off',
+};
+
 export default async function setUp(project: TestProject): Promise<() => Promise<void>> {
   checkInstalled('redis-server', hasRedis);
   checkInstalled('pgbouncer', hasPgBouncer);
   execFileSync(process.execPath, ['scripts/build.js', '--bundle'], { cwd: REPOSITORY, stdio: 'inherit' });
   try {
-    const postgres = await startPostgres();
+    const postgres = await startPostgres(fastScratchFolder(), NEVER_RECOVERED);
     project.provide('postgresUrl', postgres.url);
     project.provide('sharingUrl', await offerSharedServer(postgres.url));
   } catch (error) {

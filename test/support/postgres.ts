@@ -4,17 +4,23 @@ import { fastScratchFolder, onCleanup } from './cleanup.js';
 // Many clusters share one server, each with small tables.
 const SETTINGS = { max_connections: 500, shared_buffers: '64MB', autovacuum_naptime: '1min' };
 
+type PostgresSettings = Record<string, string | number>;
+
 /** A real PostgreSQL of the test's own, started the way `toolbooth serve` starts its embedded one. */
 export class PostgresServer {
   url = '';
   private running?: { pid: number; ended: Promise<void>; stop(): Promise<void> };
 
-  constructor(private readonly dataDir: string) {}
+  constructor(
+    private readonly dataDir: string,
+    private readonly settings?: PostgresSettings,
+  ) {}
 
   async start(): Promise<void> {
     const built = new URL('../../dist/server/postgres/index.js', import.meta.url).href;
     const { startEmbeddedPostgres } = await import(/* @vite-ignore */ built);
-    const postgres = await startEmbeddedPostgres({ dataDir: this.dataDir, settings: SETTINGS });
+    const settings = { ...SETTINGS, ...this.settings };
+    const postgres = await startEmbeddedPostgres({ dataDir: this.dataDir, settings });
     this.running = postgres;
     this.url = postgres.url;
   }
@@ -33,8 +39,11 @@ export class PostgresServer {
   }
 }
 
-export async function startPostgres(dataDir = fastScratchFolder()): Promise<PostgresServer> {
-  const postgres = new PostgresServer(dataDir);
+export async function startPostgres(
+  dataDir = fastScratchFolder(),
+  settings?: PostgresSettings,
+): Promise<PostgresServer> {
+  const postgres = new PostgresServer(dataDir, settings);
   onCleanup(() => postgres.stop());
   await postgres.start();
   return postgres;
