@@ -90,23 +90,13 @@ export class Client {
   }
 }
 
-/**
- * Makes `.expect(status)` show the answer's body when it fails, since that names the cause.
- * Supertest's own check would also map a stack trace to the sources for every request that passes.
- */
+/** Makes `.expect(status)` show the answer's body when it fails, since that names the cause. */
 function explainingStatus(request: Test): Test {
   const expect = request.expect.bind(request) as (...args: unknown[]) => Test;
   request.expect = (...args: unknown[]) => {
     const [status] = args;
     if (args.length > 1 || typeof status !== 'number') return expect(...args);
-    const failure = new Error();
-    (request as Test & Checked)._asserts.push((response) => {
-      if (response.status === status) return undefined;
-      const answer = `${response.status} ${response.text?.slice(0, 2000)}`;
-      failure.message = `${request.method} ${request.url}: expected ${status}, got ${answer}`;
-      return failure;
-    });
-    return request;
+    return requiring(request, status, (response) => response.status === status);
   };
   return request;
 }
@@ -114,4 +104,20 @@ function explainingStatus(request: Test): Test {
 /** Supertest's list of a request's checks. Each returns its error, if it has one. */
 interface Checked {
   _asserts: ((response: Response) => Error | undefined)[];
+}
+
+/** Adds a check. Supertest's `expect` would map a stack trace to the sources even for a request that passes. */
+export function requiring(
+  request: Test,
+  wanted: string | number,
+  holds: (response: Response) => boolean,
+): Test {
+  const failure = new Error();
+  (request as Test & Checked)._asserts.push((response) => {
+    if (holds(response)) return undefined;
+    const answer = `${response.status} ${response.text?.slice(0, 2000)}`;
+    failure.message = `${request.method} ${request.url}: expected ${wanted}, got ${answer}`;
+    return failure;
+  });
+  return request;
 }

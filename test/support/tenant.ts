@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { Client } from './client.js';
+import { Client, requiring } from './client.js';
 
 type Fields = Record<string, unknown>;
 
@@ -51,10 +51,7 @@ export class TestTenant {
 }
 
 function succeeded(request: ReturnType<Client['put']>) {
-  return request.expect((response) => {
-    if (!response.ok)
-      throw new Error(`${request.method} ${request.url}: ${response.status} ${response.text}`);
-  });
+  return requiring(request, 'success', (response) => response.ok);
 }
 
 async function createKey(admin: Client, fields: Fields): Promise<Client> {
