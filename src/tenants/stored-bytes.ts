@@ -4,7 +4,7 @@ import { Problem } from '../contract/problem.js';
 import type { Database } from '../db/database.js';
 import { bytesOf, PAYLOAD_BYTES } from '../db/payloads.js';
 import type { Tenant } from './tenant.js';
-import { Usage } from './usage.js';
+import { Usage, type Written } from './usage.js';
 
 const COUNTED = {
   calls: PAYLOAD_BYTES,
@@ -25,8 +25,8 @@ const usages = new LRUCache<string, Usage>({ max: 10_000 });
 
 type Limited = Pick<Tenant, 'id' | 'limits'>;
 
-/** Takes room for what is about to be stored, or throws a 429. Call the returned function once the write is over. */
-export async function takeStorage(db: Database, { id, limits }: Limited, bytes: number): Promise<() => void> {
+/** Takes room for what is about to be stored, or throws a 429. */
+export async function takeStorage(db: Database, { id, limits }: Limited, bytes: number): Promise<Written> {
   if (limits.stored_bytes === undefined) return () => {};
   const measure = async (): Promise<number> =>
     (await db.run<{ used: number }>(SUM_STORED, [id]))[0]?.used ?? 0;

@@ -3,6 +3,9 @@ const TRUST_FACTOR = 200;
 const TRUST_FACTOR_AT_LIMIT = 10;
 const QUICK_COUNT_MS = 20;
 
+/** To be called once a write is over. If it surely wrote nothing, `false` gives its room back. */
+export type Written = (mayBeStored?: boolean) => void;
+
 /** An amount that is costly to measure: measured now and then, and added to in between. */
 export class Usage {
   private used = 0;
@@ -14,8 +17,8 @@ export class Usage {
 
   constructor(private readonly measure: () => Promise<number>) {}
 
-  /** Takes room if there is any, and returns what to call once the write is over. */
-  async take(amount: number, limit: number): Promise<(() => void) | undefined> {
+  /** Takes room if there is any. */
+  async take(amount: number, limit: number): Promise<Written | undefined> {
     const age = performance.now() - this.measuredAt;
     const looksFull = this.used + amount > limit;
     const mayRecount = this.tookMs < QUICK_COUNT_MS || age > this.tookMs * TRUST_FACTOR_AT_LIMIT;
@@ -27,8 +30,9 @@ export class Usage {
     if (this.used + amount > limit) return undefined;
     this.used += amount;
     this.uncommitted += amount;
-    return () => {
+    return (mayBeStored = true) => {
       this.uncommitted -= amount;
+      if (!mayBeStored) this.used -= amount;
     };
   }
 

@@ -8,6 +8,7 @@ import { newId } from '../../runtime/ids.js';
 import type { MemoryAccount } from '../../runtime/memory.js';
 import { TimeSlice } from '../../runtime/time-slice.js';
 import type { Tenant } from '../../tenants/tenant.js';
+import type { Written } from '../../tenants/usage.js';
 import type { Budgets } from '../budgets.js';
 import { type CallRow, payloadSize } from '../call-row.js';
 import type { Dispatcher } from '../dispatch/dispatcher.js';
@@ -135,13 +136,15 @@ export class Gate {
     const submission = submissionOf(admission, standing, frozen, size);
     const written = await this.makeRoom(standing.tenant, submission, admission);
     const slots = await this.offerWindow(standing.tenant, submission, admission.startEagerly !== undefined);
+    let isRefused = false;
     try {
       const charges = frozen.map((one) => one.charges);
       const calls = await this.calls.store(submission, charges, admission.alongside);
+      isRefused = calls === undefined;
       for (const call of calls ?? []) this.sendOn(call, slots, admission);
       return calls && { id: submission.id, calls };
     } finally {
-      written?.();
+      written?.(!isRefused);
       for (const slot of slots.values()) slot.release();
     }
   }
@@ -175,7 +178,7 @@ export class Gate {
     tenant: Tenant,
     { calls }: Submission,
     { memory, skipsQuotas }: Admission,
-  ): Promise<() => void> | undefined {
+  ): Promise<Written> | undefined {
     if (skipsQuotas) return undefined;
     return this.quotas.makeRoom(
       tenant,

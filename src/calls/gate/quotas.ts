@@ -7,7 +7,7 @@ import type { MemoryAccount } from '../../runtime/memory.js';
 import { shareIsFull } from '../../tenants/memory-share.js';
 import { takeStorage } from '../../tenants/stored-bytes.js';
 import type { Tenant } from '../../tenants/tenant.js';
-import { Usage } from '../../tenants/usage.js';
+import { Usage, type Written } from '../../tenants/usage.js';
 
 const COUNT_UNFINISHED = {
   name: 'count_unfinished_calls',
@@ -26,8 +26,8 @@ export class Quotas {
 
   constructor(private readonly db: Database) {}
 
-  /** Takes room for new calls, or throws a 429. Call the returned function once they are written. */
-  async makeRoom(tenant: Tenant, calls: number, bytes: number, memory: MemoryAccount): Promise<() => void> {
+  /** Takes room for new calls, or throws a 429. */
+  async makeRoom(tenant: Tenant, calls: number, bytes: number, memory: MemoryAccount): Promise<Written> {
     // The request has room for its body already. A session's context and a tool's defaults can add far more.
     const lacking = calls * CALL_BYTES + bytes - memory.reserved;
     if (lacking > 0 && !memory.tryReserve(lacking)) throw shareIsFull();
@@ -40,7 +40,14 @@ export class Quotas {
       );
     }
     if (stored_bytes === undefined) return callsWritten;
-    return takeStorage(this.db, tenant, bytes).finally(callsWritten);
+    const bytesWritten = await takeStorage(this.db, tenant, bytes).catch((error) => {
+      callsWritten(false);
+      throw error;
+    });
+    return (mayBeStored) => {
+      callsWritten(mayBeStored);
+      bytesWritten(mayBeStored);
+    };
   }
 
   private unfinishedCalls({ id }: Tenant): Usage {
