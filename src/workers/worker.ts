@@ -17,7 +17,7 @@ import type { MemoryAccount } from '../runtime/memory.js';
 import { SYSTEM } from '../tenants/events.js';
 
 const TAKE_AGAIN_MS = 250;
-/** How long a job may wait for its tenant's slots, while other tenants' jobs wait behind it. */
+/** How long a job may wait here for its tenant's slots, before another worker gets a chance at it. */
 const KEEP_JOB_MS = 25;
 
 export interface WorkerParts extends JudgeAgainParts {
@@ -29,6 +29,8 @@ export interface WorkerParts extends JudgeAgainParts {
 /** Fills this process's slots from the queue. */
 export class Worker {
   private source: JobSource | undefined;
+  /** By tenant, the calls that were taken from the queue and have no slot yet. */
+  private readonly kept = new Map<string, string[]>();
 
   constructor(private readonly parts: WorkerParts) {}
 
@@ -49,7 +51,7 @@ export class Worker {
       while (slots.free === 0) await slots.freed();
       try {
         const job = slots.draining ? undefined : await source.take();
-        if (job) await this.place(job);
+        if (job) this.accept(job);
       } catch (error) {
         log.debug({ fault: faultOf(error) }, 'cannot take a job');
         await sleep(TAKE_AGAIN_MS);
@@ -57,14 +59,30 @@ export class Worker {
     }
   }
 
+  /**
+   * It does not wait for slots, or a tenant that may have none would keep the head of the queue from everyone else.
+   * Such a tenant's jobs are joined, so that only one goes round.
+   */
+  private accept(job: Job): void {
+    const kept = this.kept.get(job.tenant);
+    if (kept) kept.push(...job.calls);
+    else
+      this.place(job).catch((error) =>
+        this.parts.log.debug({ fault: faultOf(error) }, 'cannot hand a job back'),
+      );
+  }
+
   /** Starts as many of the job's calls as its tenant may have slots, and hands the rest back for any worker to take. */
   private async place({ tenant, calls, priority }: Job): Promise<void> {
     const { slots, dispatcher } = this.parts;
     const left = [...calls];
+    this.kept.set(tenant, left);
+    let started = 0;
     let timeUp: Promise<'late'> | undefined;
     while (left[0] !== undefined) {
       const slot = slots.hold(tenant);
       if (slot) {
+        started++;
         void this.run(tenant, left.shift() as string, slot);
         continue;
       }
@@ -72,8 +90,9 @@ export class Worker {
       timeUp ??= sleep(KEEP_JOB_MS, 'late');
       if (slots.draining || (await Promise.race([slots.freed(), timeUp])) === 'late') break;
     }
+    this.kept.delete(tenant);
     if (left.length === 0) return;
-    const ahead = Math.max(priority + calls.length - left.length, slots.heldBy(tenant));
+    const ahead = Math.max(priority + started, slots.heldBy(tenant));
     await dispatcher.queue.add([{ tenant, calls: left, priority: ahead }]);
   }
 
