@@ -1,4 +1,6 @@
+import { afterIo } from '../runtime/after-io.js';
 import { FairLimiter } from '../runtime/fair-limiter.js';
+import { paced } from '../runtime/pacing.js';
 import type { Database, StatementRunner } from './database.js';
 import { type GroupOptions, groupCommit } from './group-commit.js';
 import { isLockTimeout } from './outage.js';
@@ -38,9 +40,19 @@ export function groupAcrossTenants<Input extends { tenant_id: string }, Output>(
     return own(input);
   }
 
+  // Encoding a large input takes about as long as sending it, so other requests come in between.
+  const afterOthers: StatementRunner = {
+    run: (statement, values) => afterIo().then(() => db.run(statement, values)),
+  };
+
+  async function applyAlone(input: Input, bytes: number): Promise<Output> {
+    await paced(input.tenant_id, bytes);
+    return (await run(afterOthers, [input]))[0] as Output;
+  }
+
   return (input) => {
-    if ((options.sizeOf?.(input) ?? 0) >= LARGE_BYTES)
-      return largeWrites.run(input.tenant_id, async () => (await run(db, [input]))[0] as Output);
+    const bytes = options.sizeOf?.(input) ?? 0;
+    if (bytes >= LARGE_BYTES) return largeWrites.run(input.tenant_id, () => applyAlone(input, bytes));
     if (setApart.has(input.tenant_id)) return applyApart(input);
     return shared(input).catch((error) => (isLockTimeout(error) ? applyApart(input) : Promise.reject(error)));
   };

@@ -4,7 +4,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterIo } from './after-io.js';
 import { FairLimiter } from './fair-limiter.js';
-import type { MemoryAccount } from './memory.js';
+import type { Owner } from './memory.js';
 
 const MIB = 1024 * 1024;
 /** Some of a payload's work comes later than its turn, so a rest is never shorter than this. */
@@ -16,15 +16,15 @@ const IDLE_PER_BUSY = 0.5;
 const payloads = new FairLimiter({ total: 3, perTenant: 1 });
 
 /** Await it just before a payload is handled. A large one waits for the rest that follows its tenant's last. */
-export function paced({ tenantId, clock }: MemoryAccount, bytes: number): Promise<void> | undefined {
+export function paced(owner: Owner, bytes: number): Promise<void> | undefined {
   if (bytes < MIB) return undefined;
   const begins = new Promise<void>((begin) => {
-    void payloads.run(tenantId, () => {
+    void payloads.run(typeof owner === 'string' ? owner : owner.tenantId, () => {
       begin();
       return rest(bytes / MIB);
     });
-  });
-  return clock.stoppedFor(begins.then(afterIo));
+  }).then(afterIo);
+  return typeof owner === 'string' ? begins : owner.clock.stoppedFor(begins);
 }
 
 async function rest(mebibytes: number): Promise<void> {
