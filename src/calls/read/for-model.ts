@@ -8,8 +8,8 @@ import { showCall } from './show.js';
 import { toolOf } from './stored-call.js';
 
 /** What a model is told only as JSON, or not at all, stays `JsonText`. */
-const UNTOLD_OF_EDITED = new Set(['context', 'repairs', 'metadata', 'provider_call_id']);
-const UNTOLD = new Set([...UNTOLD_OF_EDITED, 'arguments', 'proposed_arguments']);
+const UNTOLD_OF_EDITED = new Set(['context', 'repairs']);
+const UNTOLD = new Set([...UNTOLD_OF_EDITED, 'proposed_arguments']);
 
 /**
  * A call with its JSON parsed, for code that tells a model about it. A model is told the arguments of an edited
