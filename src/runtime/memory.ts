@@ -14,6 +14,11 @@ export const WEIGHT = {
 /** Whose work something is: a tenant's id, or an account, whose clock then stands still while the work waits. */
 export type Owner = string | MemoryAccount;
 
+/** Waits for something that tenants share, on this owner's behalf. */
+export function waitAs<Result>(owner: Owner, wait: (tenantId: string) => Promise<Result>): Promise<Result> {
+  return typeof owner === 'string' ? wait(owner) : owner.clock.stoppedFor(wait(owner.tenantId));
+}
+
 /** For work that no tenant asked for. */
 export const NO_TENANT = '';
 

@@ -4,7 +4,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterIo } from './after-io.js';
 import { FairLimiter } from './fair-limiter.js';
-import type { Owner } from './memory.js';
+import { type Owner, waitAs } from './memory.js';
 
 const MIB = 1024 * 1024;
 /** Some of a payload's work comes later than its turn, so a rest is never shorter than this. */
@@ -18,13 +18,17 @@ const payloads = new FairLimiter({ total: 3, perTenant: 1 });
 /** Await it just before a payload is handled. A large one waits for the rest that follows its tenant's last. */
 export function paced(owner: Owner, bytes: number): Promise<void> | undefined {
   if (bytes < MIB) return undefined;
-  const begins = new Promise<void>((begin) => {
-    void payloads.run(typeof owner === 'string' ? owner : owner.tenantId, () => {
+  return waitAs(owner, (tenantId) => nextInLine(tenantId, bytes).then(afterIo));
+}
+
+/** It resolves as the payload gets its place, which stays taken until the rest is over. */
+function nextInLine(tenantId: string, bytes: number): Promise<void> {
+  return new Promise((begin) => {
+    void payloads.run(tenantId, () => {
       begin();
       return rest(bytes / MIB);
     });
-  }).then(afterIo);
-  return typeof owner === 'string' ? begins : owner.clock.stoppedFor(begins);
+  });
 }
 
 async function rest(mebibytes: number): Promise<void> {

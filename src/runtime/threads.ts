@@ -3,7 +3,7 @@ import { setFlagsFromString } from 'node:v8';
 import { isMainThread } from 'node:worker_threads';
 import type { Piscina } from 'piscina';
 import { FairLimiter } from './fair-limiter.js';
-import type { Owner } from './memory.js';
+import { type Owner, waitAs } from './memory.js';
 import { lowerThreadPriority } from './priority.js';
 
 const THREADS = 4;
@@ -47,9 +47,7 @@ export function onThread<Args extends unknown[], Result>(
     if (!isMainThread) return work(...args);
     const run = (): Promise<Result> =>
       runInPool({ moduleUrl: builtFile(moduleUrl), name: work.name, args }, timeLimitMs);
-    return typeof owner === 'string'
-      ? places.run(owner, run)
-      : owner.clock.stoppedFor(places.run(owner.tenantId, run));
+    return waitAs(owner, (tenantId) => places.run(tenantId, run));
   };
 }
 
