@@ -10,6 +10,8 @@ export interface ChildOptions {
   /** Added to a bare environment: the developer's own `DATABASE_URL` or proxy never reaches a test. */
   env?: Settings;
   cwd?: string;
+  /** Gives it a session of its own. */
+  detached?: boolean;
 }
 
 export interface Exit {
@@ -28,9 +30,9 @@ export class Child {
   private ended = false;
   private readonly changes = new Changes();
 
-  constructor(command: string, args: string[], { env, cwd }: ChildOptions = {}) {
+  constructor(command: string, args: string[], { env, cwd, detached }: ChildOptions = {}) {
     const { PATH, HOME, TMPDIR, LANG } = process.env;
-    this.process = spawn(command, args, { cwd, env: { PATH, HOME, TMPDIR, LANG, ...env } });
+    this.process = spawn(command, args, { cwd, detached, env: { PATH, HOME, TMPDIR, LANG, ...env } });
     this.process.stdin.on('error', () => {});
     for (const stream of ['stdout', 'stderr'] as const) {
       this.process[stream].setEncoding('utf8').on('data', (text: string) => {

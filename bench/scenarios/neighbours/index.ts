@@ -1,4 +1,5 @@
 import { execFile } from 'node:child_process';
+import { existsSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
@@ -39,7 +40,9 @@ export async function run(stage: Stage): Promise<void> {
 
 function startNoisy(cluster: Cluster, LOAD: string): Child {
   const script = fileURLToPath(new URL('./noisy.ts', import.meta.url));
-  return new Child('nice', ['-n', '19', process.execPath, `${REPOSITORY}node_modules/.bin/jiti`, script], {
+  const command = [process.execPath, `${REPOSITORY}node_modules/.bin/jiti`, script];
+  const noisy = new Child('nice', ['-n', '19', ...command], {
+    detached: true,
     env: {
       LOAD,
       SERVER_URL: cluster.url,
@@ -47,6 +50,11 @@ function startNoisy(cluster: Cluster, LOAD: string): Child {
       DATABASE_URL: cluster.databaseUrl,
     },
   });
+  // Linux may share the cores among sessions first, and `nice` then counts only within one. This lowers a whole
+  // session, so the process must have its own.
+  const session = `/proc/${noisy.process.pid}/autogroup`;
+  if (existsSync(session)) writeFileSync(session, '19');
+  return noisy;
 }
 
 async function measure(cluster: Cluster, noisy: Child, name: string) {

@@ -1,15 +1,11 @@
 // The noisy tenants and their targets. They have a process of their own, at the lowest priority, so that making
 // the load delays neither the server nor the clock of the quiet tenant.
 import { once } from 'node:events';
-import { existsSync, writeFileSync } from 'node:fs';
 import { Client } from '../../../test/support/client.js';
 import { Scene } from './load.js';
 import { LOADS } from './loads.js';
 
 const { LOAD, SERVER_URL, OPERATOR_TOKEN, DATABASE_URL } = process.env;
-
-// Where Linux shares the cores among sessions first, `nice` alone counts only within this process's own session.
-if (existsSync('/proc/self/autogroup')) writeFileSync('/proc/self/autogroup', '19');
 
 function report(outcome: { isRight: boolean; said: string }): void {
   console.log(`outcome ${JSON.stringify(outcome)}`);
