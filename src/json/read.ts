@@ -6,8 +6,9 @@ import { onThread, ThreadLimit } from '../runtime/threads.js';
 import { TimeSlice } from '../runtime/time-slice.js';
 import { isEscaped, JsonSyntaxError, MAX_JSON_DEPTH, parseJson } from './parse.js';
 import { assemble, type Part, type Path, parsedLength, split } from './parts.js';
-import { isWrittenAhead, stringifyJson } from './stringify.js';
-import { isJsonObject, JsonText, type JsonValue } from './value.js';
+import { piecesOfJson } from './pieces.js';
+import { isWrittenAhead } from './stringify.js';
+import { JsonText, type JsonValue } from './value.js';
 
 /** Up to this many characters outside strings, the worst text takes a few hundredths of a second. */
 const QUICK_CHARACTERS = 128 * 1024;
@@ -110,27 +111,10 @@ async function writeInSlices(value: object): Promise<string> {
   const slice = new TimeSlice();
   const pieces: string[] = [];
   let text = '';
-  for (const _ of writeInSteps(value, pieces)) {
+  for (const piece of piecesOfJson(value)) {
+    if (pieces.push(piece) < PIECES_PER_STEP) continue;
     text += pieces.splice(0).join('');
     if (slice.isOver) await slice.next();
   }
   return text + pieces.join('');
-}
-
-function* writeInSteps(container: object, pieces: string[]): Generator<void> {
-  const keys = Array.isArray(container) ? undefined : Object.keys(container);
-  const members = container as Record<string | number, unknown>;
-  pieces.push(keys ? '{' : '[');
-  let comma = '';
-  for (const key of keys ?? (container as unknown[]).keys()) {
-    const member = members[key];
-    if (keys && member === undefined) continue;
-    pieces.push(keys ? `${comma}${JSON.stringify(key)}:` : comma);
-    comma = ',';
-    const isOpen = (Array.isArray(member) || isJsonObject(member)) && !isWrittenAhead(member);
-    if (isOpen) yield* writeInSteps(member, pieces);
-    else pieces.push(stringifyJson(member));
-    if (pieces.length > PIECES_PER_STEP) yield;
-  }
-  pieces.push(keys ? '}' : ']');
 }

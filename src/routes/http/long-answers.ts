@@ -1,27 +1,46 @@
 // Encoding megabytes of text takes tens of milliseconds, and one event can complete hundreds of such answers.
 import { Readable } from 'node:stream';
+import { stringifyJson } from '../../json/index.js';
+import { piecesOfJson } from '../../json/pieces.js';
 import { afterIo } from '../../runtime/after-io.js';
 import { FairLimiter } from '../../runtime/fair-limiter.js';
 
-const PIECE_CHARACTERS = 256 * 1024;
+const CHUNK_CHARACTERS = 256 * 1024;
 
 const encoders = new FairLimiter({ total: 2, perTenant: 1 });
 
-/** What to send for a text. A long one is encoded a piece at a time as it is sent, with other requests in between. */
-export function encoded(text: string, tenantId: string): string | Readable {
-  return text.length <= PIECE_CHARACTERS
-    ? text
-    : Readable.from(piecesOf(text, tenantId), { objectMode: false });
+/** What to send for an answer. A long one is encoded a chunk at a time as it is sent, with other requests in between. */
+export function encoded(answer: unknown, tenantId: string): string | Readable {
+  const text = stringifyJson(answer);
+  if (text.length <= CHUNK_CHARACTERS) return text;
+  // So far that text only points to the answer's payloads. Taking any part of it would copy them all at once.
+  return Readable.from(inPasses(chunksOf(piecesOfJson(answer)), tenantId), { objectMode: false });
 }
 
-async function* piecesOf(text: string, tenantId: string): AsyncGenerator<Buffer> {
-  for (let start = 0, end = 0; start < text.length; start = end) {
-    yield await encoders.run(tenantId, async () => {
+async function* inPasses(chunks: Iterator<string, void>, tenantId: string): AsyncGenerator<Buffer> {
+  for (;;) {
+    const bytes = await encoders.run(tenantId, async () => {
       await afterIo();
-      end = start + PIECE_CHARACTERS;
-      // The two halves of a surrogate pair stay together.
-      if ((text.codePointAt(end - 1) ?? 0) > 0xffff) end++;
-      return Buffer.from(text.slice(start, end));
+      const { value } = chunks.next();
+      return value && Buffer.from(value);
     });
+    if (!bytes) return;
+    yield bytes;
   }
+}
+
+function* chunksOf(pieces: Iterable<string>): Generator<string, void> {
+  let chunk = '';
+  for (const piece of pieces) {
+    for (let start = 0, end = 0; start < piece.length; start = end) {
+      end = start + CHUNK_CHARACTERS - chunk.length;
+      // The two halves of a surrogate pair stay together.
+      if ((piece.codePointAt(end - 1) ?? 0) > 0xffff) end++;
+      chunk += piece.slice(start, end);
+      if (chunk.length < CHUNK_CHARACTERS) continue;
+      yield chunk;
+      chunk = '';
+    }
+  }
+  yield chunk;
 }
