@@ -1,7 +1,6 @@
-import { setImmediate } from 'node:timers/promises';
 import type { Caller } from '../access/caller.js';
 import type { Event, EventQuery } from '../contract/events.js';
-import { FairLimiter } from '../runtime/fair-limiter.js';
+import { afterIoFor } from '../runtime/after-io.js';
 import type { EventLog } from './event-log.js';
 import { type EventsRead, narrowed, ownerFilter, parseTypes, positionOf, readEvents } from './events.js';
 
@@ -10,9 +9,6 @@ const EVENTS_PER_READ = 200;
 const NEAR_THE_HEAD = 5000;
 /** How often an idle follower's credential is checked, and it is told that the stream is alive. */
 const IDLE_CHECK_MS = 1000;
-
-/** One event wakes all of a tenant's followers. Only so many write to their sockets before other requests run. */
-const writers = new FairLimiter({ total: 16 });
 
 export interface Following {
   /** The sequence number after which it begins. */
@@ -46,7 +42,8 @@ export async function followEvents(
     // Reads end at round numbers, so that followers who began at different places fall into step.
     const position = Math.min(upTo, after - (after % EVENTS_PER_READ) + EVENTS_PER_READ);
     const all = await log.between(tenantId, after, position);
-    await writers.run(tenantId, () => setImmediate());
+    // One event wakes all of a tenant's followers.
+    await afterIoFor(tenantId);
     return { events: narrowed(all, reader, types), position };
   }
 

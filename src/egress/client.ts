@@ -1,7 +1,8 @@
 import { LRUCache } from 'lru-cache';
 import type { Agent } from 'undici';
 import { Problem } from '../contract/problem.js';
-import { afterIo } from '../runtime/after-io.js';
+import { afterIoFor } from '../runtime/after-io.js';
+import { NO_TENANT } from '../runtime/memory.js';
 import { parseAllowList } from './allow-list.js';
 import type { Egress, OutboundRequest, OutboundResponse } from './egress.js';
 import { Exchange, type StreamedReply } from './exchange.js';
@@ -42,7 +43,7 @@ export function createEgress({ allow, proxy }: EgressOptions): Egress {
       try {
         const reply = await sendFollowing(exchange, agentFor(request.tenantAllow), request);
         const response = await (reply.status < 300 ? readWhole : readOrDoWithout)(reply, request);
-        await afterIo();
+        await afterIoFor(request.memory?.tenantId ?? NO_TENANT);
         return response;
       } catch (error) {
         // A request's lack of memory is no fault of the target's.

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { afterIo, noteConnection } from '../../src/runtime/after-io.js';
+import { afterIo, afterIoFor, noteConnection } from '../../src/runtime/after-io.js';
 import { MemoryBudget } from '../../src/runtime/memory.js';
 import { paced } from '../../src/runtime/pacing.js';
 
@@ -22,6 +22,25 @@ test("a tenant's large payloads come one after another, and neither small ones n
     handle('quiet', 'neighbour', MIB),
   ]);
   expect(order).toEqual(['small', 'first', 'neighbour', 'second']);
+});
+
+test("a tenant's burst is spread over passes of the event loop, and a neighbour goes ahead of its rest", async () => {
+  let now = 0;
+  const clock = vi.spyOn(performance, 'now').mockImplementation(() => now);
+  onTestFinished(() => clock.mockRestore());
+  const order = [];
+  const work = async (tenant, name) => {
+    await afterIoFor(tenant);
+    now += 1;
+    order.push(name);
+  };
+
+  const burst = Array.from({ length: 100 }, (_, n) => work('noisy', n));
+  await burst[0];
+  await Promise.all([...burst, work('quiet', 'neighbour')]);
+
+  expect(order.indexOf('neighbour')).toBeLessThanOrEqual(16);
+  expect(order.filter((name) => name !== 'neighbour')).toEqual([...burst.keys()]);
 });
 
 test('work stands back until the connections that are waiting have been accepted', async () => {

@@ -3,6 +3,7 @@ import { LIMITS } from '../../contract/limits.js';
 import { notFound, Problem } from '../../contract/problem.js';
 import { isFinal } from '../../contract/statuses.js';
 import { isOutage } from '../../db/outage.js';
+import { afterIoFor } from '../../runtime/after-io.js';
 import type { MemoryAccount } from '../../runtime/memory.js';
 import { WEIGHT } from '../../runtime/memory.js';
 import type { CallHead, CallRow } from '../call-row.js';
@@ -61,6 +62,8 @@ export class Waits {
       while (!watch.isDone(value) && !over && !this.wakeups.closed) {
         if (news.length === 0) await new Promise<void>((resolve) => (wake = resolve));
         if (news.length === 0) break;
+        // One change can wake thousands of waits, though only one that made the call.
+        if (watch.known === undefined) await afterIoFor(watch.tenantId);
         const changed = news.every((call) => call !== undefined) ? news : undefined;
         news = [];
         value = await watch.read(value, changed).catch(orWhenBusy(value));

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import { Problem } from '../../contract/problem.js';
 import { isOutage } from '../../db/outage.js';
+import { afterIoFor } from '../../runtime/after-io.js';
 import { faultOf } from '../../runtime/fault.js';
 import type { MemoryAccount } from '../../runtime/memory.js';
 import type { Outcome } from '../../tool-types/tool-type.js';
@@ -41,6 +42,8 @@ export class Executor {
     const lease = new Lease(this.parts, call);
     this.leases.add(lease);
     try {
+      // One statement starts up to hundreds of calls.
+      await afterIoFor(call.tenant_id);
       await execute(this.parts, lease, slot.memory);
     } catch (error) {
       logLeftToSweep(this.parts.platform.log, call.id, error);

@@ -6,8 +6,8 @@ import { checkShape } from '../../contract/check/index.js';
 import { LIMITS } from '../../contract/limits.js';
 import { Problem } from '../../contract/problem.js';
 import { closed } from '../../contract/shapes.js';
-import { isJsonObject, stringifyJson } from '../../json/index.js';
-import { afterIo } from '../../runtime/after-io.js';
+import { isJsonObject } from '../../json/index.js';
+import { afterIoFor } from '../../runtime/after-io.js';
 import { memoryBudget } from '../../runtime/memory.js';
 import { REQUEST_PATIENCE } from '../../tenants/memory-share.js';
 import type { Services } from '../services.js';
@@ -33,8 +33,8 @@ export function registerRoute(app: FastifyInstance, route: Route, services: Serv
     url,
     config: { route },
     async onRequest(request) {
-      await afterIo();
       request.caller = await admitRequest(services, route, request);
+      await afterIoFor(payerOf(services, route, request));
     },
     async handler(request, reply) {
       const memory = memoryBudget.open(payerOf(services, route, request), REQUEST_PATIENCE);
@@ -51,7 +51,8 @@ export function registerRoute(app: FastifyInstance, route: Route, services: Serv
         const answer = await route.handle(context);
         if (reply.sent || answer === reply) return reply;
         if (!route.answer) return reply.send();
-        return sendJson(reply, answer, encoded(stringifyJson(answer), memory.tenantId));
+        await afterIoFor(memory.tenantId);
+        return sendJson(reply, answer, encoded(answer, memory.tenantId));
       } finally {
         // A client that leaves early frees nothing until the work on its request is over.
         onAbandon(reply)(() => memory.close());
@@ -60,7 +61,7 @@ export function registerRoute(app: FastifyInstance, route: Route, services: Serv
   });
 }
 
-/** Whose share of the memory a request draws on. Strangers have one between them, and the operator another. */
+/** Whose share of the memory and the event loop a request draws on. Strangers have one between them, and the operator another. */
 function payerOf(services: Services, route: Route, { caller, params }: FastifyRequest): string {
   if (caller) return caller.tenant.id;
   const signer = route.checkSignature?.(services, params as Record<string, string>);
