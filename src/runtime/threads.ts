@@ -1,7 +1,9 @@
 // The process's one pool of threads, for work that would hold up the event loop.
-import { setFlagsFromString } from 'node:v8';
+import { deserialize, serialize, setFlagsFromString } from 'node:v8';
 import { isMainThread } from 'node:worker_threads';
+import pLimit from 'p-limit';
 import type { Piscina } from 'piscina';
+import { afterIo } from './after-io.js';
 import { FairLimiter } from './fair-limiter.js';
 import { type Owner, waitAs } from './memory.js';
 import { lowerThreadPriority } from './priority.js';
@@ -13,6 +15,7 @@ export const THREAD_HEAP_MIB = 768;
 const NICENESS = 10;
 const IDLE_MS = 10_000;
 const TIME_LIMIT_MS = 60_000;
+const LARGE_RESULT_BYTES = 1024 * 1024;
 
 /** A task that was stopped at a thread's limit. */
 export class ThreadLimit extends Error {
@@ -31,11 +34,12 @@ interface Task {
 
 /** Tasks queue here and not in the pool, so that tenants are served in rotation and a time limit counts only work. */
 const places = new FairLimiter({ total: THREADS, leavesRoom: true });
+const largeResults = pLimit(1);
 let pool: Promise<Piscina> | undefined;
 
 /**
  * Makes a function that runs `work` on a thread: `onThread(import.meta.url, work)`, where that module exports `work`
- * under its own name. Arguments, results and errors are copied by `structuredClone`, so they lose their classes.
+ * under its own name. Arguments, results and errors are copied as by `structuredClone`, so they lose their classes.
  * A task that fails is never tried on the event loop instead, where it would take the whole process with it.
  */
 export function onThread<Args extends unknown[], Result>(
@@ -45,19 +49,30 @@ export function onThread<Args extends unknown[], Result>(
 ): (owner: Owner, ...args: Args) => Promise<Result> {
   return async (owner, ...args) => {
     if (!isMainThread) return work(...args);
-    const run = (): Promise<Result> =>
-      runInPool({ moduleUrl: builtFile(moduleUrl), name: work.name, args }, timeLimitMs);
+    const task = { moduleUrl: builtFile(moduleUrl), name: work.name, args };
+    const run = (): Promise<Result> => runInPool(task, timeLimitMs).then(unpack<Result>);
     return waitAs(owner, (tenantId) => places.run(tenantId, run));
   };
 }
 
-/** What a thread of the pool does with each task. */
+/** What a thread of the pool does with each task. Its result moves as bytes, so that `unpack` can choose its moment. */
 export default async function runTask({ moduleUrl, name, args }: Task): Promise<unknown> {
   lowerThreadPriority(NICENESS);
-  return (await import(moduleUrl))[name](...args);
+  const [{ move }, exported] = await Promise.all([import('piscina'), import(moduleUrl)]);
+  return move(serialize(await exported[name](...args)));
 }
 
-async function runInPool<Result>(task: Task, timeLimitMs: number): Promise<Result> {
+/** Unpacking megabytes takes tens of milliseconds, so each such result gets a pass of the event loop to itself. */
+async function unpack<Result>(bytes: Uint8Array): Promise<Result> {
+  if (bytes.length < LARGE_RESULT_BYTES) return deserialize(bytes);
+  return largeResults(() =>
+    afterIo()
+      .then(() => deserialize(bytes))
+      .finally(afterIo),
+  );
+}
+
+async function runInPool(task: Task, timeLimitMs: number): Promise<Uint8Array> {
   pool ??= createPool();
   const tooLate = new AbortController();
   const timer = setTimeout(() => tooLate.abort(), timeLimitMs);

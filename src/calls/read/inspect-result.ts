@@ -27,7 +27,7 @@ export function inspectResult(result: string, owner: Owner, outputSchema?: JsonO
 
 /** A model reads text as it is and MCP content block by block. All else it reads as the JSON that is stored. */
 export async function resultForModel(result: string, owner: Owner): Promise<unknown> {
-  if (result.startsWith('"')) return parseStored(result);
+  if (result.startsWith('"')) return readStored(result, owner);
   // Only the beginning of so long a result is shown, so parsing it and writing it out again would be wasted.
   const isCut = result.length > LIMITS.modelResultCharacters;
   if (isCut && !MAY_BE_MCP_RESULT.test(result) && !MAY_BE_FILE.test(result)) return new JsonText(result);

@@ -7,6 +7,7 @@ import { notFound, Problem } from '../../contract/problem.js';
 import type { Database } from '../../db/database.js';
 import { groupCommit } from '../../db/group-commit.js';
 import { PAYLOAD_BYTES } from '../../db/payloads.js';
+import { afterIo } from '../../runtime/after-io.js';
 import type { MemoryAccount, Patience as MemoryPatience } from '../../runtime/memory.js';
 import { memoryBudget, WEIGHT } from '../../runtime/memory.js';
 import { paced } from '../../runtime/pacing.js';
@@ -122,8 +123,11 @@ export class CallReader {
     const calls = await Promise.all(
       heads.map(async ({ id, tenant_id, bytes }) => {
         await paced(memory, bytes);
+        const call = await this.readRow({ id, room: bytes });
+        // Decoding it was work enough for one pass.
+        if (bytes > PART_BYTES) await afterIo();
         // A call that is too large for the room has grown since its head was read.
-        return (await this.readRow({ id, room: bytes })) ?? this.find(memory, tenant_id, id);
+        return call ?? this.find(memory, tenant_id, id);
       }),
     );
     return calls.filter((call) => call !== undefined);
