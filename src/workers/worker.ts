@@ -17,8 +17,11 @@ import type { MemoryAccount } from '../runtime/memory.js';
 import { SYSTEM } from '../tenants/events.js';
 
 const TAKE_AGAIN_MS = 250;
-/** How long a job may wait here for its tenant's slots, before another worker gets a chance at it. */
-const KEEP_JOB_MS = 25;
+/**
+ * How long a job may wait here for its tenant's slots, before another worker gets a chance at it. Each time round
+ * costs several statements, and a tenant that is busy here is probably busy there.
+ */
+const KEEP_JOB_MS = { newcomer: 25, busy: 250 };
 
 export interface WorkerParts extends JudgeAgainParts {
   log: Logger;
@@ -87,7 +90,7 @@ export class Worker {
         continue;
       }
       // Without this pause, a job whose tenant may have none of the free slots would be taken again at once.
-      timeUp ??= sleep(KEEP_JOB_MS, 'late');
+      timeUp ??= sleep(KEEP_JOB_MS[slots.heldBy(tenant) === 0 ? 'newcomer' : 'busy'], 'late');
       if (slots.draining || (await Promise.race([slots.freed(), timeUp])) === 'late') break;
     }
     this.kept.delete(tenant);

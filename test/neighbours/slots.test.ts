@@ -23,3 +23,20 @@ test("a busy tenant's job that can get no slot does not keep a newcomer's severa
   for (const call of calls) expect((await t.agent.waitFor(call)).status).toBe('completed');
   expect(busy.target.requests).toHaveLength(2);
 });
+
+test('a newcomer starts without the queue while two busy tenants hold all but the last slots', async () => {
+  const cluster = await startCluster({ slots: 64 });
+  for (const count of [56, 4]) {
+    const [t, target] = await Promise.all([cluster.createTenant(), startTarget(stall)]);
+    await t.httpTool('work', target, { timeout: 300 });
+    await times(count, () => t.agent.call('work', {}, { wait: 0 }));
+    await target.received(count);
+  }
+  const t = await cluster.createTenant();
+  await t.httpTool('work', await startTarget(echo));
+
+  const call = await t.agent.call('work');
+  expect(call.status).toBe('completed');
+  // Only a call that is stored as running has both times from one statement.
+  expect(call.started_at).toBe(call.created_at);
+});

@@ -34,7 +34,7 @@ export class Slots {
    */
   hold(tenantId: string): Slot | undefined {
     const held = this.heldBy(tenantId);
-    if (this.draining || (!this.hasPlenty && held >= this.free)) return undefined;
+    if (this.draining || (this.free <= this.reserve && held >= this.free)) return undefined;
     this.busy++;
     this.heldByTenant.set(tenantId, held + 1);
     const memory = memoryBudget.open(tenantId);
@@ -52,13 +52,13 @@ export class Slots {
     };
   }
 
-  /** The last slots are left to the queue, so that eager starts cannot keep its calls waiting. */
+  /** Half of that reserve is left to the queue, so that eager starts cannot keep its calls waiting. */
   holdForEagerStart(tenantId: string): Slot | undefined {
-    return this.allowsEagerStart && this.hasPlenty ? this.hold(tenantId) : undefined;
+    return this.allowsEagerStart && this.free > Math.ceil(this.reserve / 2) ? this.hold(tenantId) : undefined;
   }
 
-  private get hasPlenty(): boolean {
-    return this.free > Math.floor(this.total / 16);
+  private get reserve(): number {
+    return Math.floor(this.total / 16);
   }
 
   /** Resolves when a slot is next released. */
