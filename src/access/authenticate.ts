@@ -1,6 +1,8 @@
 import { LRUCache } from 'lru-cache';
 import type { Role } from '../contract/keys.js';
 import { Problem } from '../contract/problem.js';
+import type { Rows } from '../db/database.js';
+import { groupCommit } from '../db/group-commit.js';
 import { type JsonObject, parseStored } from '../json/index.js';
 import { sha256 } from '../runtime/digest.js';
 import { hasPassed } from '../runtime/time.js';
@@ -17,9 +19,21 @@ export interface Credential {
   holderIn(tenant: Tenant): Promise<Omit<Caller, 'tenant' | 'refresh'>>;
 }
 
+const FIND_KEYS = {
+  name: 'find_keys',
+  text: 'SELECT id, tenant_id, hash FROM api_keys WHERE hash = ANY($1)',
+};
+
+type FoundKey = Pick<Rows.ApiKey, 'id' | 'tenant_id' | 'hash'>;
+
 export class Authenticator {
   /** Which key a hash belongs to never changes, so this needs no invalidation. */
   private readonly keysByHash = new LRUCache<string, Credential>({ max: 50_000 });
+  /** After a restart, hundreds of requests may bring one key at once. They share a statement, as wrong keys do. */
+  private readonly readKey = groupCommit(async (hashes: string[]) => {
+    const rows = await this.platform.db.run<FoundKey>(FIND_KEYS, [[...new Set(hashes)]]);
+    return hashes.map((hash) => rows.find((row) => row.hash === hash));
+  });
 
   constructor(
     private readonly platform: Platform,
@@ -77,7 +91,7 @@ export class Authenticator {
   private async findKey(hash: string): Promise<Credential> {
     const known = this.keysByHash.get(hash);
     if (known) return known;
-    const row = await this.platform.db.prisma.apiKey.findUnique({ where: { hash } });
+    const row = await this.readKey(hash);
     if (!row) throw new Problem('unauthenticated', 'The key is not known.');
     const credential = this.keyCredential(row.tenant_id, row.id);
     this.keysByHash.set(hash, credential);
