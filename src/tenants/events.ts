@@ -1,11 +1,9 @@
 import type { Transaction } from '../db/database.js';
+import { ROWS_PER_PART } from '../db/in-parts.js';
 import { type JsonObject, stringifyJson } from '../json/index.js';
 
 /** The actor of whatever Toolbooth does by itself. */
 export const SYSTEM = 'system';
-
-/** An import records an event for each tool, and Prisma holds up the event loop while it builds a statement. */
-const EVENTS_PER_STATEMENT = 100;
 
 export interface NewEvent {
   type: string;
@@ -22,16 +20,14 @@ export async function recordEvents(
   actor: string,
   events: NewEvent[],
 ): Promise<void> {
-  for (let start = 0; start < events.length; start += EVENTS_PER_STATEMENT) {
-    const some = events.slice(start, start + EVENTS_PER_STATEMENT);
-    await tx.unsealedEvent.createMany({
-      data: some.map(({ type, id, data }) => ({
-        tenant_id: tenantId,
-        type,
-        actor,
-        resource_id: id,
-        data: stringifyJson({ id, ...data }),
-      })),
-    });
+  // An import records an event for each tool. Prisma's `createMany` would spend 0.2 ms of the event loop on each.
+  for (let start = 0; start < events.length; start += ROWS_PER_PART) {
+    const some = events.slice(start, start + ROWS_PER_PART);
+    await tx.$executeRaw`
+      INSERT INTO packed_unsealed_events (tenant_id, actor, type, resource_id, data)
+      SELECT ${tenantId}, ${actor}, * FROM unnest(
+        ${some.map(({ type }) => type)}::text[], ${some.map(({ id }) => id)}::text[],
+        ${some.map(({ id, data }) => stringifyJson({ id, ...data }))}::text[]
+      )`;
   }
 }
