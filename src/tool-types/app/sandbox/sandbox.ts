@@ -4,7 +4,12 @@ import { Clock } from '../../../runtime/clock.js';
 import { lowerPriority } from '../../../runtime/priority.js';
 import { type Ending, type FromSandbox, type Job, OUT_OF_MEMORY_EXIT, type ToSandbox } from './protocol.js';
 
-const NODE_OPTIONS = ['--max-old-space-size=256', '--max-semi-space-size=2', '--stack-size=7000'];
+const NODE_OPTIONS = [
+  '--max-old-space-size=256',
+  '--max-semi-space-size=2',
+  '--stack-size=7000',
+  '--v8-pool-size=1',
+];
 /** Below the server's, so that apps that loop slow each other down rather than the API. */
 const NICENESS = 5;
 
@@ -38,9 +43,10 @@ export class Sandbox {
       serialization: 'advanced',
       stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
     });
+    // At once, since a thread keeps the priority that it was made with, and those that compile QuickJS are busy.
+    lowerPriority(this.child, NICENESS);
     this.child.on('message', (message: FromSandbox) => {
-      if (message.kind === 'ready') lowerPriority(this.child, NICENESS);
-      else this.listener?.(message);
+      if (message.kind !== 'ready') this.listener?.(message);
     });
     this.exited = new Promise((resolve) => {
       const die = (code?: unknown): void => {
