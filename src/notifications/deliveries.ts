@@ -5,6 +5,7 @@ import { notFound, Problem } from '../contract/problem.js';
 import type { Page } from '../contract/shapes.js';
 import { FINAL_STATUSES } from '../contract/statuses.js';
 import type { Database, Rows } from '../db/database.js';
+import { ROWS_PER_PART } from '../db/in-parts.js';
 import { rowsFor, toPage } from '../db/page.js';
 import { backoffSeconds } from '../egress/backoff.js';
 import { secondsFromNow, timeText } from '../runtime/time.js';
@@ -85,7 +86,8 @@ const FIND_DUE_ENDPOINTS = {
     SELECT n.tenant_id, n.name FROM notifications n, LATERAL (
       SELECT FROM deliveries WHERE tenant_id = n.tenant_id AND notification = n.name AND ${IS_DUE}
       ORDER BY due_at LIMIT 1
-    ) due WHERE n.enabled AND (n.busy_until > now()) IS NOT TRUE`,
+    ) due WHERE n.enabled AND (n.busy_until > now()) IS NOT TRUE
+    ORDER BY random() LIMIT ${ROWS_PER_PART}`,
 };
 
 const LEASE = {

@@ -3,6 +3,7 @@ import { callError } from '../../contract/call-error.js';
 import { isFinal, OPEN_STATUSES } from '../../contract/statuses.js';
 import type { Database } from '../../db/database.js';
 import { groupCommit } from '../../db/group-commit.js';
+import { ROWS_PER_PART } from '../../db/in-parts.js';
 import { SYSTEM } from '../../tenants/events.js';
 import type { Budgets } from '../budgets.js';
 import type { CallRow } from '../call-row.js';
@@ -19,9 +20,10 @@ import { cancellation } from './cancel.js';
 
 const SLOW_MS = 1000;
 
+// The rescuer resumes any that are left over.
 const FIND_AWAITING = {
   name: 'find_awaiting_calls',
-  text: `SELECT id, tenant_id, awaits FROM calls WHERE awaits <> '{}' AND awaits && $1::text[]`,
+  text: `SELECT id, tenant_id, awaits FROM calls WHERE awaits <> '{}' AND awaits && $1::text[] LIMIT ${ROWS_PER_PART}`,
 };
 
 type Watcher = Pick<CallRow, 'id' | 'tenant_id' | 'awaits'>;

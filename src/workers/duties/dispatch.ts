@@ -2,7 +2,7 @@ import type { Dispatch, Dispatcher } from '../../calls/dispatch/dispatcher.js';
 import type { Slots } from '../../calls/dispatch/slots.js';
 import { IN_BACKLOG } from '../../calls/transitions/transition.js';
 import type { Database } from '../../db/database.js';
-import { ROWS_PER_PART } from '../../db/in-parts.js';
+import { ROWS_PER_PART, readInParts } from '../../db/in-parts.js';
 import type { Duty } from './duty.js';
 import { sweepInterval } from './sweep.js';
 
@@ -11,13 +11,13 @@ const FIND_BACKLOGS = {
   name: 'find_backlogs',
   text: `
     WITH RECURSIVE backlogs AS (
-      (SELECT tenant_id FROM calls WHERE ${IN_BACKLOG} ORDER BY tenant_id, tool, due_at LIMIT 1)
+      (SELECT tenant_id FROM calls WHERE ${IN_BACKLOG} AND tenant_id > $1 ORDER BY tenant_id, tool, due_at LIMIT 1)
       UNION ALL
       SELECT (SELECT tenant_id FROM calls WHERE ${IN_BACKLOG} AND tenant_id > backlogs.tenant_id
               ORDER BY tenant_id, tool, due_at LIMIT 1)
       FROM backlogs WHERE tenant_id IS NOT NULL
     )
-    SELECT tenant_id FROM backlogs WHERE tenant_id IS NOT NULL`,
+    SELECT tenant_id FROM backlogs WHERE tenant_id IS NOT NULL LIMIT $2`,
 };
 
 // `IS TRUE` leaves the small index of the windows as the only one that can serve.
@@ -65,8 +65,11 @@ export function dispatchDuty({ db, dispatcher, slots, leaseSeconds }: DispatchPa
     name: 'dispatch',
     everyMs: sweepInterval(leaseSeconds),
     async run() {
-      for (const { tenant_id } of await db.run<{ tenant_id: string }>(FIND_BACKLOGS))
-        dispatcher.topUp(tenant_id);
+      const backlogs = await readInParts(
+        ({ after, take }) => db.run<{ tenant_id: string }>(FIND_BACKLOGS, [after, take]),
+        (row) => row.tenant_id,
+      );
+      for (const { tenant_id } of backlogs) dispatcher.topUp(tenant_id);
       const seconds = await lostAfter();
       if (seconds === undefined) return;
       for (const call of await db.run<Dispatch>(DISPATCH_AGAIN, [seconds])) dispatcher.enqueue(call);
