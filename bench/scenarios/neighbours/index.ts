@@ -62,6 +62,8 @@ async function measure(cluster: Cluster, noisy: Child, name: string) {
   const quiet = await quietTenant(await cluster.createTenant(), LOADS[name]);
   const [, failure] = await printedBy(noisy, /^(?:prepared|outcome (.*))$/m);
   if (failure) throw new Error(`The load could not be set up. ${JSON.parse(failure).said}`);
+  // Setting a load up writes up to a gigabyte, as the loads before it did. None of that is this load's noise.
+  await cluster.sql('CHECKPOINT');
   await quiet.turn();
   await quiet.turnsUntil(sleep(WARM_UP_MS));
   const idle = await quiet.turnsUntil(sleep(IDLE_MS));
