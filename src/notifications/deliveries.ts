@@ -75,7 +75,9 @@ const FAN_OUT = {
         )
         AND (SELECT fact_of FROM calls WHERE id = e.resource_id) IS NULL
     )
-    SELECT coalesce(bool_or(reached < head), false) OR count(*) = ${NOTIFICATIONS_PER_ROUND} AS more FROM behind`,
+    SELECT coalesce(bool_or(reached < head), false) OR count(*) = ${NOTIFICATIONS_PER_ROUND} AS more,
+      EXISTS (SELECT FROM notifications WHERE enabled) AS is_any_enabled
+    FROM behind`,
 };
 
 const IS_DUE = `status = 'pending' AND due_at <= now() AND (leased_until IS NULL OR leased_until <= now())`;
@@ -143,9 +145,10 @@ export function listensFor({ events }: Pick<Rows.Notification, 'events'>, type: 
   );
 }
 
-/** Says whether more events are waiting. */
-export async function fanOut(db: Database): Promise<boolean> {
-  return (await db.run<{ more: boolean }>(FAN_OUT))[0]?.more ?? false;
+/** `more` says whether further events are waiting. */
+export async function fanOut(db: Database): Promise<{ more: boolean; isAnyEnabled: boolean }> {
+  const [round] = await db.run<{ more: boolean; is_any_enabled: boolean }>(FAN_OUT);
+  return { more: round?.more ?? false, isAnyEnabled: round?.is_any_enabled ?? false };
 }
 
 /** Removes deliveries that are 30 days old, and says whether there may be more. */

@@ -4,10 +4,12 @@ import { groupCommit } from '../db/group-commit.js';
 import { cacheBytes, LoadingCache } from '../runtime/fair-cache.js';
 import type { Tenant } from './tenant.js';
 
+/** What `snapshot` needs of a row. */
+export const SNAPSHOT_COLUMNS = 'id, name, suspended, has_pauses, limits, config_version, catalog_version';
+
 const READ_TENANTS = {
   name: 'read_tenants',
-  text: `SELECT id, name, suspended, has_pauses, limits, config_version, catalog_version FROM tenants
-         WHERE id = ANY($1) AND deleted_at IS NULL`,
+  text: `SELECT ${SNAPSHOT_COLUMNS} FROM tenants WHERE id = ANY($1) AND deleted_at IS NULL`,
 };
 
 const USUAL_ENTRY_BYTES = 4096;

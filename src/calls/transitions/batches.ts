@@ -46,6 +46,13 @@ export async function finishBatches(runner: StatementRunner, ids: string[]): Pro
 
 const CHECKS_PER_ROUND = 500;
 
+const FIND_MARK = { name: 'find_batch_mark', text: 'SELECT FROM batches WHERE needs_check LIMIT 1' };
+
+/** It spares an idle sweep the transaction of `checkMarkedBatches`. */
+export async function hasMarkedBatches(runner: StatementRunner): Promise<boolean> {
+  return (await runner.run(FIND_MARK)).length > 0;
+}
+
 const TAKE_MARKS = {
   name: 'take_batch_marks',
   text: `

@@ -109,7 +109,10 @@ export function notifyDuty(parts: SendParts & { tenants: TenantCache; leaseSecon
     everyMs: 250,
     async run(signal) {
       for (let more = true; more && !signal.aborted; ) {
-        more = await fanOut(db);
+        const round = await fanOut(db);
+        // An installation that notifies nobody need not look four times a second.
+        if (!round.isAnyEnabled) return sleep(REST_MS, undefined, { signal }).catch(() => {});
+        more = round.more;
         for (const endpoint of await findDueEndpoints(db)) {
           const key = `${endpoint.tenant_id} ${endpoint.name}`;
           if (loops.has(key)) continue;

@@ -3,11 +3,11 @@
 import { removeOrphanedChains } from '../../audit/erasure.js';
 import { OPEN_STATUSES } from '../../contract/statuses.js';
 import { revokeTokens } from '../../credentials/connections/revoke.js';
-import type { Database } from '../../db/database.js';
+import type { Database, Rows } from '../../db/database.js';
 import { faultOf } from '../../runtime/fault.js';
 import type { Platform } from '../../tenants/platform.js';
 import type { Tenant } from '../../tenants/tenant.js';
-import type { TenantCache } from '../../tenants/tenant-cache.js';
+import { SNAPSHOT_COLUMNS, type TenantCache } from '../../tenants/tenant-cache.js';
 import type { Duty } from './duty.js';
 
 /** A row may hold megabytes. */
@@ -20,6 +20,11 @@ const ROUND_MS = 2000;
 const UNLINKED = ['calls', 'batches', 'idempotency_keys', 'packed_unsealed_events', 'request_buckets'];
 /** Revoking a token needs its provider, whose client secret may be one of the secrets. */
 const NEEDED_TO_REVOKE = ['connections', 'providers', 'secrets'];
+
+const FIND_DELETED = {
+  name: 'find_deleted_tenants',
+  text: `SELECT ${SNAPSHOT_COLUMNS} FROM tenants WHERE deleted_at IS NOT NULL ORDER BY deleted_at LIMIT 100`,
+};
 
 const AMONG_OPEN_CALLS = `id = ANY (ARRAY(
   SELECT id FROM listed_calls WHERE tenant_id = $1 AND status IN ('${OPEN_STATUSES.join("', '")}') LIMIT ${ROWS_PER_PART}
@@ -40,12 +45,7 @@ export function purgeDuty({ platform, tenants }: { platform: Platform; tenants: 
     name: 'purge deleted tenants',
     everyMs: 1000,
     async run(signal) {
-      const where = { deleted_at: { not: null } };
-      for (const row of await platform.db.prisma.tenant.findMany({
-        where,
-        orderBy: { deleted_at: 'asc' },
-        take: 100,
-      })) {
+      for (const row of await platform.db.run<Rows.Tenant>(FIND_DELETED)) {
         if (signal.aborted) return;
         await purge(platform, tenants.snapshot(row), signal).catch((error) =>
           platform.log.warn({ tenant: row.id, fault: faultOf(error) }, 'a deleted tenant is not purged yet'),

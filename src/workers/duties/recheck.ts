@@ -20,6 +20,13 @@ const CALLS_PER_ROUND = 200;
 const AGAIN_SECONDS = 15;
 const WRITERS_PATIENCE_MS = 1000;
 
+const FIND_DUE = {
+  name: 'find_tenants_to_recheck',
+  text: 'SELECT id, config_version FROM tenants WHERE recheck_due_at <= $1 LIMIT 100',
+};
+
+type DueTenant = Pick<Rows.Tenant, 'id' | 'config_version'>;
+
 // Only narrows the search: `denialNow` has the last word.
 const FIND_STOPPED = {
   name: 'find_stopped_calls',
@@ -51,9 +58,8 @@ interface RecheckParts extends SweepParts, PausingParts, RegroupParts {
  * It also brings the waiting calls in line with the tenant's pauses, and finds reviewers for those that have none.
  */
 export function recheckDuty(parts: RecheckParts): Duty {
-  const { tenant: tenants } = parts.db.prisma;
   const sweep = new Sweep(parts.log);
-  const recheck = async ({ id, config_version }: Rows.Tenant): Promise<void> => {
+  const recheck = async ({ id, config_version }: DueTenant): Promise<void> => {
     const tenant = await parts.tenants.known(id, config_version);
     const isMarked = !tenant?.hasPauses || (await followPauses(parts, tenant));
     const isDone = (!tenant || (await denyStoppedCalls(parts, sweep, tenant))) && isMarked;
@@ -64,10 +70,7 @@ export function recheckDuty(parts: RecheckParts): Duty {
     name: 'recheck',
     everyMs: 1000,
     async run() {
-      const due = await tenants.findMany({
-        where: { recheck_due_at: { lte: secondsFromNow(1) } },
-        take: 100,
-      });
+      const due = await parts.db.run<DueTenant>(FIND_DUE, [secondsFromNow(1)]);
       for (const tenant of due) await sweep.each([tenant], recheck);
     },
   };

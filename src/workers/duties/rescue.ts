@@ -1,6 +1,6 @@
 import type { OverdueParts } from '../../calls/end/overdue.js';
 import { rescueLease } from '../../calls/end/overdue.js';
-import { checkMarkedBatches } from '../../calls/transitions/batches.js';
+import { checkMarkedBatches, hasMarkedBatches } from '../../calls/transitions/batches.js';
 import { ALL_AWAITED_ENDED } from '../../calls/transitions/running.js';
 import type { Move } from '../../calls/transitions/transition.js';
 import { FINAL_STATUSES } from '../../contract/statuses.js';
@@ -28,7 +28,7 @@ export function rescueDuty(parts: OverdueParts & SweepParts & { leaseSeconds: nu
       ]);
       const ready = await db.run<Move>(FIND_READY_TO_RESUME);
       await sweep.each(ready, (call) => lifecycle.resume(call));
-      for (let more = true; more && !signal.aborted; )
+      for (let more = await hasMarkedBatches(db); more && !signal.aborted; )
         more = await db.atomically(NO_TENANT, checkMarkedBatches);
     },
   };
