@@ -144,11 +144,15 @@ export class Cluster {
   }
 }
 
-export async function startClusterOn(postgresUrl: string, options: ClusterOptions = {}): Promise<Cluster> {
+export async function startClusterOn(
+  postgresUrl: string,
+  options: ClusterOptions = {},
+  template?: string,
+): Promise<Cluster> {
   const outside = await startTarget(respond(404, 'No test is playing this outside service.'));
   const redis = options.queue === 'redis' ? await startRedis() : undefined;
   const env = {
-    DATABASE_URL: await createDatabaseOn(postgresUrl),
+    DATABASE_URL: await createDatabaseOn(postgresUrl, template),
     REDIS_URL: redis?.url,
     TOOLBOOTH_DATA_DIR: scratchFolder(),
     TOOLBOOTH_MASTER_KEY: randomBytes(32).toString('base64'),

@@ -4,13 +4,15 @@ import { cleanUp, fastScratchFolder } from './cleanup.js';
 import { REPOSITORY } from './cli.js';
 import { type Cluster, startClusterOn } from './cluster.js';
 import { hasPgBouncer } from './pgbouncer.js';
-import { startPostgres } from './postgres.js';
+import { createDatabaseOn, startPostgres } from './postgres.js';
 import { hasRedis } from './redis.js';
 import { startTarget } from './target.js';
 
 declare module 'vitest' {
   interface ProvidedContext {
     postgresUrl: string;
+    /** The name of a database there that has the tables and no rows. Copying it is quicker than migrating. */
+    migratedDatabase: string;
     /** Where a test file asks for the shared server. */
     sharingUrl: string;
   }
@@ -32,12 +34,21 @@ export default async function setUp(project: TestProject): Promise<() => Promise
   try {
     const postgres = await startPostgres(fastScratchFolder(), NEVER_RECOVERED);
     project.provide('postgresUrl', postgres.url);
+    project.provide('migratedDatabase', await createMigratedDatabase(postgres.url));
     project.provide('sharingUrl', await offerSharedServer(postgres.url));
   } catch (error) {
     await cleanUp();
     throw error;
   }
   return cleanUp;
+}
+
+async function createMigratedDatabase(postgresUrl: string): Promise<string> {
+  const built = (file: string) => import(/* @vite-ignore */ `${REPOSITORY}dist/${file}`);
+  const databaseUrl = await createDatabaseOn(postgresUrl);
+  await (await built('db/migrate.js')).migrate(databaseUrl);
+  await (await built('calls/dispatch/queue.js')).migrateQueue(databaseUrl);
+  return new URL(databaseUrl).pathname.slice(1);
 }
 
 function checkInstalled(program: string, isInstalled: boolean): void {

@@ -62,9 +62,9 @@ export async function sql(url: string, text: string, values?: unknown[]) {
   }
 }
 
-/** Makes an empty database on the server that `serverUrl` names, and gives its URL. */
-export async function createDatabaseOn(serverUrl: string): Promise<string> {
+/** Makes a database on the server that `serverUrl` names, and gives its URL. It is empty, or a copy of `template`. */
+export async function createDatabaseOn(serverUrl: string, template = 'template1'): Promise<string> {
   const name = `test_${randomBytes(6).toString('hex')}`;
-  await sql(serverUrl, `CREATE DATABASE ${name}`);
+  await sql(serverUrl, `CREATE DATABASE ${name} TEMPLATE ${template}`);
   return serverUrl.replace(/^(\w+:\/\/[^/?]*)[^?]*/, `$1/${name}`);
 }

@@ -35,7 +35,9 @@ export async function createTenant(options?: TenantOptions): Promise<TestTenant>
  * An idle server still uses the CPU, so one that a test starts ends with that test.
  */
 export function startCluster(options: ClusterOptions = {}): Promise<Cluster> {
-  const starting = startClusterOn(options.postgres?.url ?? inject('postgresUrl'), options);
+  const starting = options.postgres
+    ? startClusterOn(options.postgres.url, options)
+    : startClusterOn(inject('postgresUrl'), options, inject('migratedDatabase'));
   // Among concurrent tests, Vitest cannot tell which one is asking.
   const test = TestRunner.getCurrentTest();
   if (test && !test.concurrent) onTestFinished(async () => (await starting).stop());

@@ -131,8 +131,8 @@ const QUEUE_ON_POSTGRES: Purpose = {
 const QUEUE_CONNECTIONS = 5;
 
 async function onPostgres(url: string, log: Logger): Promise<Backend> {
+  await migrateQueue(url);
   const connections = new Connections(url, log);
-  await migrateQueue(connections);
   const connection = connections.openPool(QUEUE_ON_POSTGRES, QUEUE_CONNECTIONS);
   // Installations in different schemas of one database share BullMQ's tables.
   const name = schemaOf(url) === DEFAULT_SCHEMA ? NAME : `${NAME}.${encodeURIComponent(schemaOf(url))}`;
@@ -159,8 +159,8 @@ async function onPostgres(url: string, log: Logger): Promise<Backend> {
 }
 
 /** BullMQ's migrations lock a table and need a privilege even when there is nothing to do. */
-async function migrateQueue(connections: Connections): Promise<void> {
-  const client = await connections.open(MAINTENANCE);
+export async function migrateQueue(url: string): Promise<void> {
+  const client = await new Connections(url).open(MAINTENANCE);
   try {
     const version = await assertSchemaCompatibility(client).catch(() => 0);
     if (version < LATEST_SCHEMA_VERSION) await runMigrations(client);
