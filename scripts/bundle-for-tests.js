@@ -6,7 +6,7 @@ import { fileURLToPath, pathToFileURL } from 'node:url';
 import { setFlagsFromString } from 'node:v8';
 import { Script } from 'node:vm';
 import { build } from 'rolldown';
-import { QUICK_FLAGS } from '../test/support/quick-flags.js';
+import { QUICK_FLAGS } from '../test/support/quick-flags.cjs';
 
 const dist = fileURLToPath(new URL('../dist', import.meta.url));
 

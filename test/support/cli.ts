@@ -1,13 +1,12 @@
 import { fileURLToPath } from 'node:url';
 import { Child, type ChildOptions, type Exit } from './child.js';
-import { QUICK_FLAGS } from './quick-flags.js';
 
 export const REPOSITORY = fileURLToPath(new URL('../..', import.meta.url));
 
 const AS_SHIPPED = [`${REPOSITORY}dist/cli/main.js`];
 
 /** A process that lives for seconds spends most of its CPU on loading modules, and on optimising code that it hardly runs. */
-export const QUICK_TO_START = [...QUICK_FLAGS, `${REPOSITORY}test/support/start-bundle.cjs`];
+export const QUICK_TO_START = [`${REPOSITORY}test/support/start-bundle.cjs`];
 
 export interface CliOptions extends ChildOptions {
   /** Runs the command as it ships, and lets V8 optimise. Outside the tests, as in a benchmark, that is always so. */

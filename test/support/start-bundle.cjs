@@ -2,7 +2,17 @@
 const { readFileSync } = require('node:fs');
 const { createRequire } = require('node:module');
 const { join } = require('node:path');
+const { setFlagsFromString } = require('node:v8');
 const { Script } = require('node:vm');
+const { QUICK_FLAGS } = require('./quick-flags.cjs');
+
+// Node's saved bytecode for its own modules holds only until a flag changes, so a server loads the large ones first.
+if (process.argv[2] === 'serve') {
+  for (const name of ['assert', 'child_process', 'crypto', 'dns', 'http2', 'https', 'worker_threads', 'zlib'])
+    require(`node:${name}`);
+  void Response;
+}
+for (const flag of QUICK_FLAGS) setFlagsFromString(flag);
 
 const folder = join(__dirname, '../../dist/bundled');
 const requireOutside = createRequire(join(folder, 'main.js'));
