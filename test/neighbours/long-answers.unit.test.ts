@@ -10,7 +10,8 @@ test.each(['', 'x'])('a long answer keeps every character whole, after %j', asyn
 
 test('a long answer is the same text as a short one would be', async () => {
   const call = {
-    result: new JsonText(`"${'It’s long. '.repeat(30_000)}"`),
+    result: new JsonText(`"${'It’s long. '.repeat(100_000)}"`),
+    rows: Array.from({ length: 5000 }, (_, n) => ({ n, face: '😀' })),
     id: new ExactNumber('9007199254740993'),
     at: new Date(0),
     left_out: undefined,

@@ -6,6 +6,9 @@ import { afterIo } from '../../runtime/after-io.js';
 import { FairLimiter } from '../../runtime/fair-limiter.js';
 
 const CHUNK_CHARACTERS = 256 * 1024;
+const CHUNK_PIECES = 4096;
+/** Copying a text of this length takes a few milliseconds. */
+const COPIED_CHARACTERS = 2 * 1024 * 1024;
 
 const encoders = new FairLimiter({ total: 2, perTenant: 1 });
 
@@ -14,7 +17,8 @@ export function encoded(answer: unknown, tenantId: string): string | Readable {
   const text = stringifyJson(answer);
   if (text.length <= CHUNK_CHARACTERS) return text;
   // So far that text only points to the answer's payloads. Taking any part of it would copy them all at once.
-  return Readable.from(inPasses(chunksOf(piecesOfJson(answer)), tenantId), { objectMode: false });
+  const pieces = text.length <= COPIED_CHARACTERS ? [text] : piecesOfJson(answer);
+  return Readable.from(inPasses(chunksOf(pieces), tenantId), { objectMode: false });
 }
 
 async function* inPasses(chunks: Iterator<string, void>, tenantId: string): AsyncGenerator<Buffer> {
@@ -30,16 +34,17 @@ async function* inPasses(chunks: Iterator<string, void>, tenantId: string): Asyn
 }
 
 function* chunksOf(pieces: Iterable<string>): Generator<string, void> {
-  let chunk = '';
+  let [chunk, count] = ['', 0];
   for (const piece of pieces) {
+    count++;
     for (let start = 0, end = 0; start < piece.length; start = end) {
       end = start + CHUNK_CHARACTERS - chunk.length;
       // The two halves of a surrogate pair stay together.
       if ((piece.codePointAt(end - 1) ?? 0) > 0xffff) end++;
       chunk += piece.slice(start, end);
-      if (chunk.length < CHUNK_CHARACTERS) continue;
+      if (chunk.length < CHUNK_CHARACTERS && count < CHUNK_PIECES) continue;
       yield chunk;
-      chunk = '';
+      [chunk, count] = ['', 0];
     }
   }
   yield chunk;
