@@ -52,7 +52,7 @@ export class Slots {
     };
   }
 
-  /** Half of that reserve is left to the queue, so that eager starts cannot keep its calls waiting. */
+  /** Half of the last sixteenth is left to the queue, so that eager starts cannot keep its calls waiting. */
   holdForEagerStart(tenantId: string): Slot | undefined {
     return this.allowsEagerStart && this.free > Math.ceil(this.reserve / 2) ? this.hold(tenantId) : undefined;
   }

@@ -62,7 +62,7 @@ export class Waits {
       while (!watch.isDone(value) && !over && !this.wakeups.closed) {
         if (news.length === 0) await new Promise<void>((resolve) => (wake = resolve));
         if (news.length === 0) break;
-        // One change can wake thousands of waits, though only one that made the call.
+        // One change can wake thousands of waits. The request that made the call is only one, and goes straight on.
         if (watch.known === undefined) await afterIoFor(watch.tenantId);
         const changed = news.every((call) => call !== undefined) ? news : undefined;
         news = [];
