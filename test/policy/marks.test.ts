@@ -126,6 +126,10 @@ describe.concurrent('marks', () => {
     const known = { name: 'known', tools: ['mail'], when: '!(args.to in marks.contacts)', effect: 'deny' };
     const rules = [known, { name: 'all', tools: ['mail'], effect: 'ask' }];
     const { id, call } = await desk(t, { rules });
+    // A new policy has held calls judged again, which would deny both of these while their mark is gone.
+    const { sql } = await sharedServer();
+    const rechecks = 'SELECT FROM tenants WHERE id = $1 AND recheck_due_at IS NOT NULL';
+    await eventually(async () => expect(await sql(rechecks, [t.id])).toEqual([]));
     await call('contacts', { data: ['ada'] });
     const [first, second] = [await call('mail', { to: 'ada' }), await call('mail', { to: 'ada' })];
     expect((await t.reviewer.read(`/v1/approvals/${first.id}`)).marks).toEqual({
