@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { describe, expect, test } from 'vitest';
 import { Client, createTenant, eventually, sharedServer, startTarget, times } from '../support/index.js';
 
-const { operator, url } = await sharedServer();
+const { operator, url, sql } = await sharedServer();
 
 describe('the operator', () => {
   test('creates a tenant, and sees its admin key once', async () => {
@@ -102,6 +102,22 @@ describe('limits', () => {
     await store().expect(201);
     const refused = await eventually(() => store().expect(429));
     expect(refused.body.detail).toMatch(/10000 stored bytes/);
+  });
+
+  test('stored_bytes counts the whole of a history that is too long for one statement, and nobody else’s', async () => {
+    const [before, t, after] = [await createTenant(), await createTenant(), await createTenant()];
+    const store = (tenant, bytes) =>
+      tenant.agent.post('/v1/sessions', { context: { text: 'x'.repeat(bytes) } });
+    for (const other of [before, after]) await store(other, 50_000).expect(201);
+    // Each holds 100 bytes.
+    await sql(
+      `INSERT INTO sessions (id, tenant_id, subject, context)
+       SELECT 'sess_' || md5($1 || n), $1, 'agent', '{"text":"' || repeat('x', 89) || '"}' FROM generate_series(1, 10001) n`,
+      [t.id],
+    );
+    await operator.patch(`/v1/tenants/${t.id}`, { limits: { stored_bytes: 10_001 * 100 + 150 } }).expect(200);
+    await store(t, 151 - 11).expect(429);
+    await store(t, 150 - 11).expect(201);
   });
 
   const text = 'x'.repeat(9000);
