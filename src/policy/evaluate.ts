@@ -1,6 +1,6 @@
 import type { Decision, Effect, Policy, Preset, Risk, Watched } from '../contract/policy.js';
 import { askFor } from './asks.js';
-import type { Failure } from './cel/value.js';
+import { convertAhead, type Failure } from './cel/value.js';
 import { chargesFor } from './charges.js';
 import {
   type Bindings,
@@ -13,6 +13,7 @@ import {
   withoutFacts,
 } from './condition.js';
 import { type Finding, findings, ruleDigest, type Trial, watchersOf } from './rule-list.js';
+import { precompileRules } from './rules.js';
 import { selects } from './selector.js';
 import { unevaluatedReason } from './unevaluated.js';
 import type { Ask, Layer, LayerVerdict, Question, ToolFacts, Toolsets, Verdict } from './verdict.js';
@@ -35,6 +36,18 @@ interface Opinion {
 }
 
 type AnyLayer = Omit<Layer, 'source'> & { source: string };
+
+/** `evaluate` cannot pause, so what could take it long is done first, in time slices. */
+export async function prepareToEvaluate(
+  policy: Policy,
+  { layers, args, context, facts }: Question,
+): Promise<void> {
+  const holders = [policy, ...layers];
+  await precompileRules(holders);
+  const readsValues =
+    policy.budgets?.length || holders.some(({ rules }) => rules?.some(({ when }) => when !== undefined));
+  if (readsValues) await convertAhead([args, context, ...Object.values(facts?.values ?? {})]);
+}
 
 /** The strictest opinion decides, and every ask must be met. Budgets and grants are the caller's to apply. */
 export function evaluate(policy: Policy, question: Question): Verdict {

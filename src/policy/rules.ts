@@ -1,7 +1,7 @@
 import type { Rule } from '../contract/policy.js';
 import { invalidField } from '../contract/problem.js';
 import { TimeSlice } from '../runtime/time-slice.js';
-import { convertAhead, Failure } from './cel/value.js';
+import { Failure } from './cel/value.js';
 import { compileCondition } from './condition.js';
 import { checkExpression, type Declared } from './declared.js';
 import { isGlob } from './glob.js';
@@ -87,13 +87,4 @@ export async function precompileRules(holders: readonly { rules?: Rule[] }[]): P
     }
     alreadyCompiled.add(rules);
   }
-}
-
-/** Readies large values for the conditions that will read them, if there are any. */
-export async function prepareConditions(
-  holders: readonly { rules?: Rule[] }[],
-  values: object[],
-): Promise<void> {
-  if (!holders.some(({ rules }) => rules?.some(({ when }) => when !== undefined))) return;
-  for (const value of values) await convertAhead(value);
 }

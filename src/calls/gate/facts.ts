@@ -4,7 +4,7 @@ import { escapesSelectors } from '../../catalog/always-available.js';
 import { LIMITS } from '../../contract/limits.js';
 import type { Database } from '../../db/database.js';
 import { asMcpResult, resultText } from '../../formats/result-text.js';
-import { isWrittenAhead, type JsonObject, JsonSyntaxError, type JsonValue } from '../../json/index.js';
+import { type JsonObject, JsonSyntaxError, type JsonValue } from '../../json/index.js';
 import { readJson, readStored } from '../../json/read.js';
 import { convertAhead, Failure } from '../../policy/cel/value.js';
 import { lookUpsOf, type PlannedFact } from '../../policy/facts.js';
@@ -49,8 +49,7 @@ export async function lookUpFacts(
   const wanted = await rulebook.factsFor(standing.tenant, call.tool);
   if (wanted.length === 0) return NO_FACTS;
   if (await isOutOfReach(rulebook, standing, call)) return undefined;
-  for (const value of [call.arguments, standing.context])
-    if (isWrittenAhead(value)) await convertAhead(value);
+  await convertAhead([call.arguments, standing.context]);
   return new Search(parts, memory, occasion, call, slice).findAll(wanted);
 }
 
@@ -100,6 +99,7 @@ class Search {
       inherited ??= finding?.error;
       addTo(facts, name, finding);
     }
+    await convertAhead(Object.values(facts.values));
     while (this.slice.isOver) await this.slice.next();
     const { call, now, occasion } = this;
     const { context, session, subject, userId } = occasion.standing;

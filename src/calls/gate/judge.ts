@@ -4,12 +4,9 @@ import { isOpenTo } from '../../access/rights.js';
 import { escapesSelectors } from '../../catalog/always-available.js';
 import type { Decision } from '../../contract/policy.js';
 import type { Grantable } from '../../grants/grants.js';
-import { isWrittenAhead, type JsonValue } from '../../json/index.js';
 import { alwaysAsking } from '../../policy/asks.js';
-import { convertAhead } from '../../policy/cel/value.js';
 import { afterBudgets } from '../../policy/charges.js';
-import { evaluate } from '../../policy/evaluate.js';
-import { precompileRules, prepareConditions } from '../../policy/rules.js';
+import { evaluate, prepareToEvaluate } from '../../policy/evaluate.js';
 import type { Ask, Knowledge, Verdict } from '../../policy/verdict.js';
 import type { Resolved } from '../../tool-types/tool-type.js';
 import type { StoredCall } from '../read/stored-call.js';
@@ -80,13 +77,9 @@ export async function weigh(
   const toolsets = await rulebook.catalog.toolsets(tenant);
   const all = await rulebook.layers(standing);
   const layers = escapesSelectors(tool) ? all.map(({ source, rules }) => ({ source, rules })) : all;
-  await precompileRules([policy, ...layers]);
-  if (isWrittenAhead(args) || isWrittenAhead(context))
-    await prepareConditions([policy, ...layers], [args, context]);
-  // A fact may be a list of several results, any of which may be large.
-  for (const value of facts ? Object.values(facts.values).flatMap(largeParts) : []) await convertAhead(value);
   const marks = given === undefined && policy.marks ? await rulebook.marks(standing, tool, policy) : given;
   const question = { tool, args, context, session, subject, userId, layers, toolsets, facts, marks, now };
+  await prepareToEvaluate(policy, question);
   const verdict = evaluate(policy, question);
   if (!isOpenTo(tool, subject)) {
     const reason = `${tool.name} is not offered to ${subject}.`;
@@ -99,12 +92,6 @@ export async function weigh(
   }
   if (marks) verdict.marks = marks;
   return resolved?.alwaysAsks ? alwaysAsking(policy, tool, verdict) : verdict;
-}
-
-function largeParts(fact: JsonValue): object[] {
-  const isLarge = (value: JsonValue): value is JsonValue & object =>
-    typeof value === 'object' && value !== null && isWrittenAhead(value);
-  return isLarge(fact) ? [fact] : Array.isArray(fact) ? fact.filter(isLarge) : [];
 }
 
 /**

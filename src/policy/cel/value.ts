@@ -59,17 +59,31 @@ const MEMBERS_PER_LOOK = 32;
 
 const convertedAhead = new WeakMap<object, { value: Value; units: number }>();
 
-/** Converts large JSON in time slices, so that `fromJson` need not do it in one. Such JSON is frozen, so the copy stays true. */
-export async function convertAhead(json: object, slice = new TimeSlice()): Promise<void> {
-  if (convertedAhead.has(json) || !isWrittenAhead(json)) return;
+/**
+ * Converts the large ones among these values in time slices, so that `fromJson` need not do it in one. A list that was
+ * put together here, such as a fact's several results, may hold large ones too.
+ */
+export async function convertAhead(values: readonly unknown[]): Promise<void> {
+  for (const value of values) {
+    if (isLarge(value)) await convertInSlices(value, new TimeSlice());
+    else if (Array.isArray(value)) await convertAhead(value.filter(isLarge));
+  }
+}
+
+function isLarge(value: unknown): value is object {
+  return typeof value === 'object' && value !== null && isWrittenAhead(value);
+}
+
+/** Large JSON is frozen, so its copy stays true. */
+async function convertInSlices(json: object, slice: TimeSlice): Promise<void> {
+  if (convertedAhead.has(json)) return;
   const size = { units: 4 };
   const value: Value[] | Map<Value, Value> = Array.isArray(json) ? [] : new Map();
   let count = 0;
   for (const key of Array.isArray(json) ? json.keys() : Object.keys(json)) {
     if (++count % MEMBERS_PER_LOOK === 0 && slice.isOver) await slice.next();
     const member = (json as Record<string, unknown>)[key];
-    if (typeof member === 'object' && member !== null && isWrittenAhead(member))
-      await convertAhead(member, slice);
+    if (isLarge(member)) await convertInSlices(member, slice);
     if (Array.isArray(value)) value.push(fromJson(member, size));
     else value.set(key, fromJson(member, size));
   }
