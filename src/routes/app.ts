@@ -35,7 +35,7 @@ export function createApp(services: Services, { api }: { api: boolean }): Fastif
     schemaController: { compilersFactory: { buildValidator: noCompiler, buildSerializer: noCompiler } },
   });
   app.server.on('connection', noteConnection);
-  app.decorateRequest('caller', undefined);
+  app.decorateRequest('sender', undefined);
   app.setErrorHandler(sendProblem);
   leaveBodiesUnread(app);
   if (app.log.level === 'debug' || app.log.level === 'trace') logRequests(app);
@@ -75,12 +75,12 @@ function serveDocs(app: FastifyInstance): void {
 }
 
 function logRequests(app: FastifyInstance): void {
-  app.addHook('onResponse', async ({ method, routeOptions, caller, log }, { statusCode, elapsedTime }) => {
+  app.addHook('onResponse', async ({ method, routeOptions, sender, log }, { statusCode, elapsedTime }) => {
     log.debug(
       {
         method,
         route: routeOptions.url,
-        tenant: caller?.tenant.id,
+        tenant: sender?.caller?.tenant.id,
         status: statusCode,
         ms: Math.round(elapsedTime),
       },

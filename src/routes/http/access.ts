@@ -8,19 +8,26 @@ import type { Services } from '../services.js';
 import { checkFromConsole, cookieOf } from './cookie.js';
 import type { Route } from './route.js';
 
-/** Runs before the body is read. It gives no caller on a public or an operator's route. */
+export interface Sender {
+  /** Absent on a public or an operator's route. */
+  caller?: Caller;
+  /** Whose share of the memory and the event loop it draws on. Strangers have one between them, and the operator another. */
+  payer: string;
+}
+
+/** Runs before the body is read. */
 export async function admitRequest(
   services: Services,
   route: Route,
   request: FastifyRequest,
-): Promise<Caller | undefined> {
-  route.checkSignature?.(services, request.params as Record<string, string>);
-  if (route.roles.includes('public')) return undefined;
+): Promise<Sender> {
+  const signer = route.checkSignature?.(services, request.params as Record<string, string>);
+  if (route.roles.includes('public')) return { payer: signer?.tenantId ?? 'public' };
   const bearer = /^Bearer +(\S+) *$/i.exec(request.headers.authorization ?? '')?.[1];
   if (bearer === undefined)
     return admitCaller(services, route, request, await signedInCaller(services, request));
   const isOperator = (): boolean => sameSecret(bearer, services.operatorToken);
-  if (route.roles.includes('operator') && isOperator()) return undefined;
+  if (route.roles.includes('operator') && isOperator()) return { payer: 'operator' };
 
   const caller = await services.authenticator
     .authenticate(bearer, { fromCache: route.admits })
@@ -43,11 +50,11 @@ async function admitCaller(
   route: Route,
   request: FastifyRequest,
   caller: Caller,
-): Promise<Caller> {
+): Promise<Sender> {
   checkMayUse(caller, route, { changes: asksForChange(route, request) });
   try {
     await services.limitRequestRate(caller.tenant);
-    return caller;
+    return { caller, payer: caller.tenant.id };
   } catch (error) {
     // A caller from the cache may be held to a rate that has since been raised.
     const current = route.admits ? await caller.refresh() : caller;

@@ -16,7 +16,7 @@ export function observeRequests(app: FastifyInstance, { metrics, tracing }: Serv
       const span = tracing.request(request.method, url, admissionHeaders(request).traceparent);
       // A call stores this header, so its attempts become children of the request's span.
       request.headers.traceparent = span.traceparent;
-      reply.raw.once('close', () => span.end(reply.statusCode, request.caller?.tenant.id));
+      reply.raw.once('close', () => span.end(reply.statusCode, request.sender?.caller?.tenant.id));
     }
     done();
   });

@@ -1,7 +1,6 @@
 import type { Readable } from 'node:stream';
 import type { TSchema } from '@sinclair/typebox';
 import type { FastifyInstance, FastifyReply, FastifyRequest, HTTPMethods } from 'fastify';
-import type { Caller } from '../../access/caller.js';
 import { checkShape } from '../../contract/check/index.js';
 import { LIMITS } from '../../contract/limits.js';
 import { Problem } from '../../contract/problem.js';
@@ -11,7 +10,7 @@ import { afterIoFor } from '../../runtime/after-io.js';
 import { memoryBudget } from '../../runtime/memory.js';
 import { REQUEST_PATIENCE } from '../../tenants/memory-share.js';
 import type { Services } from '../services.js';
-import { admitRequest } from './access.js';
+import { admitRequest, type Sender } from './access.js';
 import { readRequestBody, UNREAD } from './body.js';
 import { encoded } from './long-answers.js';
 import { type Context, onAbandon, type Route } from './route.js';
@@ -20,7 +19,8 @@ const NO_FIELDS = closed({});
 
 declare module 'fastify' {
   interface FastifyRequest {
-    caller: Caller | undefined;
+    /** Set once the request is admitted. */
+    sender: Sender | undefined;
   }
 }
 
@@ -33,17 +33,18 @@ export function registerRoute(app: FastifyInstance, route: Route, services: Serv
     url,
     config: { route },
     async onRequest(request) {
-      request.caller = await admitRequest(services, route, request);
-      await afterIoFor(payerOf(services, route, request));
+      request.sender = await admitRequest(services, route, request);
+      await afterIoFor(request.sender.payer);
     },
     async handler(request, reply) {
-      const memory = memoryBudget.open(payerOf(services, route, request), REQUEST_PATIENCE);
+      const { caller, payer } = request.sender as Sender;
+      const memory = memoryBudget.open(payer, REQUEST_PATIENCE);
       try {
         if (request.body === UNREAD)
           request.body = await readRequestBody(route, { request, reply, memory }, maxBodyBytes);
         // Inheriting the services spares each request a copy of them.
         const context: Context = Object.assign(Object.create(services), checkRequest(route, request), {
-          caller: request.caller,
+          caller,
           request,
           reply: reply.code(status),
           memory,
@@ -51,21 +52,14 @@ export function registerRoute(app: FastifyInstance, route: Route, services: Serv
         const answer = await route.handle(context);
         if (reply.sent || answer === reply) return reply;
         if (!route.answer) return reply.send();
-        await afterIoFor(memory.tenantId);
-        return sendJson(reply, answer, encoded(answer, memory.tenantId));
+        await afterIoFor(payer);
+        return sendJson(reply, answer, encoded(answer, payer));
       } finally {
         // A client that leaves early frees nothing until the work on its request is over.
         onAbandon(reply)(() => memory.close());
       }
     },
   });
-}
-
-/** Whose share of the memory and the event loop a request draws on. Strangers have one between them, and the operator another. */
-function payerOf(services: Services, route: Route, { caller, params }: FastifyRequest): string {
-  if (caller) return caller.tenant.id;
-  const signer = route.checkSignature?.(services, params as Record<string, string>);
-  return signer?.tenantId ?? (route.roles.includes('public') ? 'public' : 'operator');
 }
 
 function sendJson(reply: FastifyReply, answer: unknown, body: string | Readable): FastifyReply {
