@@ -1,5 +1,6 @@
 // The event loop's passes are shared among tenants. An ordinary call needs about twenty, so each must stay short.
 import { setImmediate } from 'node:timers/promises';
+import { Signal } from './signal.js';
 
 /** The time in one round for the work that tenants have waiting. Those that have any share it evenly. */
 const ROUND_MS = 4;
@@ -17,7 +18,7 @@ interface Share {
 }
 
 const shares = new Map<string, Share>();
-let nextRound: { promise: Promise<void>; begin(): void } | undefined;
+const newRound = new Signal();
 let isServing = false;
 let hasAccepted = false;
 
@@ -40,13 +41,9 @@ export function afterIoFor(tenantId: string): Promise<void> {
 export async function afterIo(): Promise<void> {
   // From a socket's callback, this is still the same pass.
   await setImmediate();
-  if (!nextRound) {
-    let begin = (): void => {};
-    const promise = new Promise<void>((resolve) => (begin = resolve));
-    nextRound = { promise, begin };
-  }
+  const begun = newRound.next();
   if (!isServing) void serve();
-  return nextRound.promise;
+  return begun;
 }
 
 /** The server calls it for each new connection. */
@@ -60,7 +57,7 @@ export function noteConnection(): void {
  */
 async function serve(): Promise<void> {
   isServing = true;
-  for (let beganAt = performance.now(); nextRound || shares.size > 0; ) {
+  for (let beganAt = performance.now(); newRound.isAwaited || shares.size > 0; ) {
     await setImmediate();
     if (!hasAccepted || performance.now() - beganAt > LONGEST_ACCEPTING_MS) {
       beganAt = performance.now();
@@ -78,8 +75,7 @@ function beginRound(): void {
     share.begun = 0;
     share.spentMs = 0;
   }
-  nextRound?.begin();
-  nextRound = undefined;
+  newRound.fire();
 }
 
 async function runShares(): Promise<void> {

@@ -1,5 +1,6 @@
 import type { MemoryAccount } from '../../runtime/memory.js';
 import { memoryBudget } from '../../runtime/memory.js';
+import { Signal } from '../../runtime/signal.js';
 
 /** The right to run one call in this process. */
 export interface Slot {
@@ -13,7 +14,7 @@ export class Slots {
   busy = 0;
   draining = false;
   private readonly heldByTenant = new Map<string, number>();
-  private nextRelease: { promise: Promise<void>; resolve(): void } | undefined;
+  private readonly released = new Signal();
 
   constructor(
     readonly total: number,
@@ -46,8 +47,7 @@ export class Slots {
         const left = this.heldBy(tenantId) - 1;
         if (left === 0) this.heldByTenant.delete(tenantId);
         else this.heldByTenant.set(tenantId, left);
-        this.nextRelease?.resolve();
-        this.nextRelease = undefined;
+        this.released.fire();
       },
     };
   }
@@ -63,12 +63,7 @@ export class Slots {
 
   /** Resolves when a slot is next released. */
   freed(): Promise<void> {
-    if (!this.nextRelease) {
-      let resolve = (): void => {};
-      const promise = new Promise<void>((settle) => (resolve = settle));
-      this.nextRelease = { promise, resolve };
-    }
-    return this.nextRelease.promise;
+    return this.released.next();
   }
 
   /** Allows no more eager starts, and resolves when every slot is free. */
