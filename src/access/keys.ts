@@ -2,14 +2,15 @@ import type { Key, KeyInput, KeyPatch, NewKey, Role } from '../contract/keys.js'
 import { invalidField, notFound } from '../contract/problem.js';
 import type { Page, PageQuery } from '../contract/shapes.js';
 import type { Database, Rows, Transaction } from '../db/database.js';
-import { readHeavyPage } from '../db/page.js';
+import { type ListParts, readHeavyPage } from '../db/heavy-rows.js';
+import { rowsFor } from '../db/page.js';
 import { fromColumn, toColumn } from '../json/index.js';
 import type { Layer } from '../policy/verdict.js';
 import { sha256 } from '../runtime/digest.js';
 import { newId, randomText } from '../runtime/ids.js';
 import { secondsFromNow, timeText } from '../runtime/time.js';
 import { type ConfigChange, changeConfig } from '../tenants/change-config.js';
-import { layerOf, type Restrictions, restrictionBytes, showRestrictions } from '../tenants/restrictions.js';
+import { layerOf, type Restrictions, showRestrictions } from '../tenants/restrictions.js';
 import type { Tenant } from '../tenants/tenant.js';
 import type { Caller } from './caller.js';
 import {
@@ -91,18 +92,27 @@ export async function insertKey(
   return { ...showKey(row), key };
 }
 
-export function listKeys(db: Database, tenantId: string, query: PageQuery): Promise<Page<Key>> {
-  return readHeavyPage(query, {
-    fetch: (cursor, take) =>
-      db.prisma.apiKey.findMany({
-        where: { tenant_id: tenantId, revoked_at: null, id: { lt: cursor } },
-        orderBy: { id: 'desc' },
-        take,
-      }),
-    cursorOf: (row) => row.id,
-    bytesOf: (row) => restrictionBytes(row) + (row.user_ids?.length ?? 0),
-    show: showKey,
+export async function listKeys(parts: ListParts, tenant_id: string, query: PageQuery): Promise<Page<Key>> {
+  const { apiKey } = parts.db.prisma;
+  const found = await apiKey.findMany({
+    where: { tenant_id, revoked_at: null, id: { lt: query.cursor } },
+    select: { id: true },
+    orderBy: { id: 'desc' },
+    take: rowsFor(query),
   });
+  return readHeavyPage(
+    parts,
+    query,
+    found.map(({ id }) => id),
+    {
+      table: 'api_keys',
+      key: 'id',
+      owner: { tenant_id },
+      columns: ['tools', 'rules', 'user_ids', 'groups'],
+      fetch: (ids) => apiKey.findMany({ where: { tenant_id, id: { in: ids } } }),
+      show: showKey,
+    },
+  );
 }
 
 export async function readKey(db: Database, tenantId: string, id: string): Promise<Key> {

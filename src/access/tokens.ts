@@ -27,6 +27,8 @@ export interface TokenClaims {
 }
 
 export async function signToken(vault: Vault, claims: TokenClaims, expiresIn: number): Promise<Token> {
+  // Signing megabytes only to refuse them would hold up the event loop.
+  if ((claims.context?.length ?? 0) > MAX_TOKEN_LENGTH) throw tooLong(claims);
   const expiry = Math.ceil(secondsFromNow(expiresIn).getTime() / 1000);
   const token = await new SignJWT({ ...claims })
     .setProtectedHeader({
@@ -37,20 +39,22 @@ export async function signToken(vault: Vault, claims: TokenClaims, expiresIn: nu
     .setIssuedAt()
     .setExpirationTime(expiry)
     .sign(vault.writingKeyFor(PURPOSE));
-  if (token.length > MAX_TOKEN_LENGTH) {
-    throw (claims.context?.length ?? 0) > JSON.stringify(claims.tools ?? true).length
-      ? invalidField(
-          '/context',
-          'So long a context does not fit in a token. Set it on a session, and pin the token to that.',
-        )
-      : invalidField('/tools', 'So long a selector does not fit in a token. Name a toolset instead.');
-  }
+  if (token.length > MAX_TOKEN_LENGTH) throw tooLong(claims);
   const isPinned = claims.user_id !== null || claims.session_id !== null;
   return {
     token,
     expires_at: new Date(expiry * 1000).toISOString(),
     warnings: isPinned ? [] : [PINNED_TO_NOBODY],
   };
+}
+
+function tooLong({ context = '', tools = true }: TokenClaims): Problem {
+  return context.length > JSON.stringify(tools).length
+    ? invalidField(
+        '/context',
+        'So long a context does not fit in a token. Set it on a session, and pin the token to that.',
+      )
+    : invalidField('/tools', 'So long a selector does not fit in a token. Name a toolset instead.');
 }
 
 /** Whether a bearer value says that it is one of Toolbooth's own tokens. */

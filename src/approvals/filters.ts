@@ -83,6 +83,12 @@ export class ApprovalFilter {
     return { AND: [this.chosen, this.query.can_decide ? this.mayBeMine : {}] };
   }
 
+  /** Whether all that `where` chooses `matches`. */
+  get isExact(): boolean {
+    const { can_decide, decided_by, group } = this.query;
+    return can_decide === undefined && decided_by === undefined && group === undefined;
+  }
+
   matches(call: Listed): boolean {
     const { can_decide, decided_by } = this.query;
     return (

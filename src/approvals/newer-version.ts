@@ -5,7 +5,7 @@ import { briefDifferences, type Difference, same } from '../catalog/changes.js';
 import { definitionOf, showDefinition } from '../catalog/show.js';
 import { CallFailure } from '../contract/call-error.js';
 import type { NewerVersion } from '../contract/rollbacks.js';
-import { fromColumn, type JsonObject, parseStored, stringifyJson } from '../json/index.js';
+import { fromColumn, type JsonObject, parseStored } from '../json/index.js';
 import type { Tenant } from '../tenants/tenant.js';
 import type { Pins } from '../tool-types/tool-type.js';
 
@@ -15,10 +15,8 @@ export async function newerVersionOf(
   { row, tool }: StoredCall,
 ): Promise<NewerVersion | undefined> {
   if (row.status !== 'pending_approval' && row.status !== 'queued') return undefined;
-  return tenant.memo(
-    `newer than ${tool.name} ${tool.version} ${row.pins}`,
-    () => compare(catalog, tenant, tool, fromColumn<Pins>(row.pins) ?? {}),
-    (found) => 4 * stringifyJson(found ?? null).length,
+  return tenant.memo(`newer than ${tool.name} ${tool.version} ${row.pins}`, () =>
+    compare(catalog, tenant, tool, fromColumn<Pins>(row.pins) ?? {}),
   );
 }
 

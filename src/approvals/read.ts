@@ -10,6 +10,7 @@ import type { ApprovalPage, ApprovalSearch } from '../contract/approval-list.js'
 import { notFound } from '../contract/problem.js';
 import type { Spliced } from '../contract/shapes.js';
 import type { Database, Rows } from '../db/database.js';
+import { eachHeavyRow, type ListParts } from '../db/heavy-rows.js';
 import { badCursor, rowsFor, toPage } from '../db/page.js';
 import { hasPassed } from '../runtime/time.js';
 import { ApprovalFilter, LISTED, type Listed } from './filters.js';
@@ -17,6 +18,10 @@ import { asksOf, showApprovals } from './show.js';
 
 /** With a filter that the database cannot apply exactly, so many approvals are looked at for one page. The page may then be short, and go on. */
 const SCAN_LIMIT = 2000;
+
+/** What places an approval in a list, in either order. */
+const PLACE = { id: true, approval_expires_at: true } as const;
+type Place = Pick<CallRow, keyof typeof PLACE>;
 
 /** A held call, expired first if its time is up and no sweep has come yet. */
 export async function heldCall(
@@ -42,10 +47,13 @@ export async function listApprovals(
   caller: Caller,
   query: ApprovalSearch,
 ): Promise<Spliced<ApprovalPage>> {
-  const cursorOf = (call: Listed): string => cursorAfter(call, query);
+  const cursorOf = (call: Place): string => cursorAfter(call, query);
   const { allow_self } = (await rulebook.policy(caller.tenant)).approval;
   const filter = new ApprovalFilter(caller, query, allow_self);
-  const [{ found, next }, total] = await Promise.all([scan(db, eventLog, filter, query), filter.total(db)]);
+  const [{ found, next }, total] = await Promise.all([
+    scan({ db, memory }, eventLog, filter, query),
+    filter.total(db),
+  ]);
   const page = toPage(found, query, cursorOf, ({ id }) => id);
   const calls = await reader.page(memory, caller.tenant.id, page.data);
   const last = calls.at(-1);
@@ -55,32 +63,54 @@ export async function listApprovals(
 
 /** Enough matches for a page, or as many as a bounded search finds, and where that search would go on. */
 async function scan(
-  db: Database,
+  parts: ListParts,
   eventLog: EventLog,
   filter: ApprovalFilter,
   query: ApprovalSearch,
-): Promise<{ found: Listed[]; next: string | undefined }> {
-  const found: Listed[] = [];
+): Promise<{ found: Place[]; next: string | undefined }> {
+  const found: Place[] = [];
   const find = query.decided_by === undefined || query.order === 'expiring' ? findApprovals : findVotedOn;
   // This seals the events that have been written, among them the latest votes.
   if (find === findVotedOn) await eventLog.head(filter.tenantId);
   let cursor = query.cursor;
   for (let scanned = 0; found.length < rowsFor(query) && scanned < SCAN_LIMIT; scanned += rowsFor(query)) {
-    const { rows, next } = await find(db, filter, { ...query, cursor });
-    found.push(...rows.filter((row) => filter.matches(row)));
+    const { rows, next } = await find(parts.db, filter, { ...query, cursor });
+    found.push(...(filter.isExact ? rows : await matching(parts, filter, rows)));
     cursor = next;
     if (cursor === undefined) break;
   }
   return { found, next: cursor };
 }
 
+/** A call's asks and votes may be megabytes. */
+async function matching(parts: ListParts, filter: ApprovalFilter, places: Place[]): Promise<Place[]> {
+  const owner = { tenant_id: filter.tenantId };
+  const calls = eachHeavyRow(
+    parts,
+    places.map(({ id }) => id),
+    {
+      table: 'calls',
+      key: 'id',
+      owner,
+      columns: ['asks', 'votes'],
+      fetch: (ids) =>
+        parts.db.prisma.call.findMany({ where: { ...owner, id: { in: ids } }, select: LISTED }) as Promise<
+          Listed[]
+        >,
+    },
+  );
+  const matches = new Set<string>();
+  for await (const call of calls) if (filter.matches(call)) matches.add(call.id);
+  return places.filter(({ id }) => matches.has(id));
+}
+
 interface Found {
-  rows: Listed[];
+  rows: Place[];
   /** Where to go on, unless these are the last. */
   next: string | undefined;
 }
 
-function cursorAfter({ id, approval_expires_at }: Listed, { order }: ApprovalSearch): string {
+function cursorAfter({ id, approval_expires_at }: Place, { order }: ApprovalSearch): string {
   return order === 'expiring' ? `${approval_expires_at?.getTime()}.${id}` : id;
 }
 
@@ -101,10 +131,10 @@ async function findVotedOn(db: Database, filter: ApprovalFilter, query: Approval
   const ids = votes.map(({ resource_id }) => resource_id);
   const rows = await db.prisma.listedCall.findMany({
     where: { AND: [filter.where, { id: { in: ids } }] },
-    select: LISTED,
+    select: PLACE,
     orderBy: { id: 'desc' },
   });
-  return { rows: rows as Listed[], next: ids[rowsFor(query) - 1] };
+  return { rows, next: ids[rowsFor(query) - 1] };
 }
 
 async function findApprovals(db: Database, filter: ApprovalFilter, query: ApprovalSearch): Promise<Found> {
@@ -112,12 +142,12 @@ async function findApprovals(db: Database, filter: ApprovalFilter, query: Approv
   const expiring = order === 'expiring';
   const rows = await db.prisma.listedCall.findMany({
     where: { AND: [filter.where, expiring ? afterExpiry(cursor) : { id: { lt: cursor } }] },
-    select: LISTED,
+    select: PLACE,
     orderBy: expiring ? [{ approval_expires_at: 'asc' }, { id: 'asc' }] : { id: 'desc' },
     take: rowsFor(query),
   });
-  const last = rows[rowsFor(query) - 1] as Listed | undefined;
-  return { rows: rows as Listed[], next: last && cursorAfter(last, query) };
+  const last = rows[rowsFor(query) - 1];
+  return { rows, next: last && cursorAfter(last, query) };
 }
 
 function afterExpiry(cursor: string | undefined): Rows.Prisma.ListedCallWhereInput {

@@ -6,6 +6,7 @@ import { denialNow, weigh } from '../calls/gate/judge.js';
 import type { PlacementParts } from '../calls/gate/placement.js';
 import { denied, pauseOn, place, willRun } from '../calls/gate/placement.js';
 import type { Rulebook } from '../calls/gate/rulebook.js';
+import type { ReadParts } from '../calls/read/reader.js';
 import { loadCall } from '../calls/read/stored-call.js';
 import { APPROVE, type Count, HOLD_AGAIN } from '../calls/transitions/approval.js';
 import type { Placement } from '../calls/transitions/insert.js';
@@ -18,7 +19,7 @@ import { nextTimer } from '../policy/timers.js';
 import type { Ask } from '../policy/verdict.js';
 import type { Tenant } from '../tenants/tenant.js';
 
-export interface ReleaseParts extends PlacementParts {
+export interface ReleaseParts extends PlacementParts, ReadParts {
   rulebook: Rulebook;
   budgets: Budgets;
   transitions: Transitions;
@@ -57,7 +58,7 @@ export async function release(
     ? denied({ decision: denial })
     : needs_facts
       ? { ...TO_BE_JUDGED_AGAIN, pause: await pauseOn(parts.catalog, call.standing, call.tool) }
-      : await place(parts, call.standing, { ...call, warnings: [] });
+      : await place(parts, call.standing, { ...call, warnings: [] }, parts.memory);
   const draws = willRun(placement) && !needs_facts;
   const charges = draws ? (await weigh(parts.rulebook, call.standing, call)).charges : [];
   const counted = { ...count, config_version: tenant.configVersion, needs_facts };

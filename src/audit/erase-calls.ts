@@ -4,7 +4,12 @@ import type { CallError } from '../contract/calls.js';
 import { FINAL_STATUSES } from '../contract/statuses.js';
 import type { Database, Rows, Transaction } from '../db/database.js';
 import { Prisma } from '../db/generated/client.js';
+import { partsOf, type Sized, totalBytes } from '../db/heavy-rows.js';
+import { bytesOf } from '../db/payloads.js';
 import { fromColumn, isJsonObject, type JsonValue, toColumn } from '../json/index.js';
+import { readStored } from '../json/read.js';
+import { memoryBudget, WEIGHT } from '../runtime/memory.js';
+import { paced } from '../runtime/pacing.js';
 
 const CALLS_PER_COMMIT = 200;
 const ERASED = '[erased]';
@@ -15,7 +20,10 @@ const IS_DONE_WITH = Prisma.sql`
   AND NOT EXISTS (SELECT FROM batches WHERE id = call.batch_id AND finished_at IS NULL)
   AND NOT EXISTS (SELECT FROM calls parent WHERE parent.id = call.parent_id AND parent.finished_at IS NULL)`;
 
-type Remains = Pick<Rows.Call, 'id' | 'error' | 'votes' | 'earlier_votes' | 'decision' | 'asks'>;
+/** The columns of which a part is kept. */
+const REDACTED = ['error', 'votes', 'earlier_votes', 'decision', 'asks'] as const;
+
+type Remains = Pick<Rows.Call, 'id' | (typeof REDACTED)[number]>;
 
 /** Erases the tenant's finished calls that meet `which`, a condition on `call`, and counts them. */
 export async function eraseCalls(
@@ -24,23 +32,34 @@ export async function eraseCalls(
   which: Prisma.Sql,
   signal?: AbortSignal,
 ): Promise<number> {
+  const toErase = Prisma.sql`tenant_id = ${tenantId} AND ${which} AND erased_at IS NULL AND ${IS_DONE_WITH}`;
   let count = 0;
-  let after = '';
-  while (!signal?.aborted) {
-    const calls = await db.prisma.$transaction(async (tx) => {
-      const locked = await tx.$queryRaw<Remains[]>`
-        SELECT id, error, votes, earlier_votes, decision, asks FROM calls call
-        WHERE tenant_id = ${tenantId} AND id > ${after} AND ${which} AND erased_at IS NULL AND ${IS_DONE_WITH}
-        ORDER BY id LIMIT ${CALLS_PER_COMMIT} FOR NO KEY UPDATE`;
-      if (locked.length > 0) await overwrite(tx, locked.map(withoutPayloads));
-      return locked;
-    });
-    const last = calls.at(-1);
-    if (!last) break;
-    count += calls.length;
-    after = last.id;
+  for (let after: string | undefined = ''; after !== undefined && !signal?.aborted; ) {
+    const found: (Sized & { id: string })[] = await db.prisma.$queryRaw`
+      SELECT id, ${Prisma.raw(bytesOf(REDACTED))} AS bytes FROM calls call
+      WHERE ${toErase} AND id > ${after} ORDER BY id LIMIT ${CALLS_PER_COMMIT}`;
+    for (const part of partsOf(found)) {
+      if (signal?.aborted) break;
+      count += await memoryBudget.withAccount(tenantId, async (memory) => {
+        await memory.reserve(totalBytes(part) * WEIGHT.text);
+        await paced(memory, totalBytes(part));
+        return erasePart(db, tenantId, Prisma.sql`${toErase} AND id = ANY (${part.map(({ id }) => id)})`);
+      });
+    }
+    after = found.at(-1)?.id;
   }
   return count;
+}
+
+function erasePart(db: Database, tenantId: string, chosen: Prisma.Sql): Promise<number> {
+  return db.prisma.$transaction(async (tx) => {
+    const locked = await tx.$queryRaw<Remains[]>`
+      SELECT id, ${Prisma.raw(REDACTED.join())} FROM calls call WHERE ${chosen} ORDER BY id FOR NO KEY UPDATE`;
+    const kept: Remains[] = [];
+    for (const call of locked) kept.push(await withoutPayloads(call, tenantId));
+    await overwrite(tx, kept);
+    return kept.length;
+  });
 }
 
 async function overwrite(tx: Transaction, calls: Remains[]): Promise<void> {
@@ -59,8 +78,8 @@ async function overwrite(tx: Transaction, calls: Remains[]): Promise<void> {
     WHERE calls.id = kept.id`;
 }
 
-function withoutPayloads(call: Remains): Remains {
-  const error = fromColumn<CallError>(call.error);
+async function withoutPayloads(call: Remains, tenantId: string): Promise<Remains> {
+  const error = call.error === null ? null : await readStored<CallError>(call.error, tenantId, [['context']]);
   const redacted = (text: string | null): string | null =>
     toColumn(redact(fromColumn<JsonValue>(text) ?? null));
   return {

@@ -1,9 +1,10 @@
 import type { Selector, SelectorInput } from '../contract/policy.js';
 import { readInParts } from '../db/in-parts.js';
 import { aliasFor, looksLikeAlias } from '../formats/alias.js';
-import { parseStored } from '../json/index.js';
+import { parseStored, stringifyJson } from '../json/index.js';
 import { normalizeSelector, selects, type Vocabulary } from '../policy/selector.js';
 import type { Toolsets } from '../policy/verdict.js';
+import { WEIGHT } from '../runtime/memory.js';
 import type { Platform } from '../tenants/platform.js';
 import type { Tenant } from '../tenants/tenant.js';
 import type { ToolTypes } from '../tool-types/registry.js';
@@ -59,7 +60,11 @@ export class Catalog {
     const type = typeOf(this.types, tool);
     if (pins !== null) {
       const key = `resolved ${tool.name} ${tool.version} ${pins}`;
-      return tenant.memo(key, () => type.resolve(tool.config, tenant, parseStored<Pins>(pins)));
+      return tenant.memo(
+        key,
+        () => type.resolve(tool.config, tenant, parseStored<Pins>(pins)),
+        (resolved) => stringifyJson(resolved).length * WEIGHT.text,
+      );
     }
     const known = this.resolved.get(tool);
     if (known?.configVersion === tenant.configVersion) return known.resolved;

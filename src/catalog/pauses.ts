@@ -17,6 +17,7 @@ type StoredPause = Pause & { tools: Selector };
 
 export const pauses = new NamedTable<Rows.Pause, Pause>({
   kind: 'pause',
+  table: 'pauses',
   model: (client) => client.pause,
   show: showPause,
 });
@@ -69,7 +70,7 @@ export async function pauseFor(
     const where = { tenant_id: tenant.id };
     return (await catalog.platform.db.prisma.pause.findMany({ where, orderBy: [...orderBy] })).map(showPause);
   };
-  const all = await tenant.memo('pauses', load, (loaded) => 4 * stringifyJson(loaded).length);
+  const all = await tenant.memo('pauses', load);
   const toolsets = await catalog.toolsets(tenant);
   return all.find(
     ({ tools, subjects }) =>

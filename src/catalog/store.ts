@@ -118,21 +118,16 @@ export async function latestVersions(
   tenantId: string,
   names: string[],
 ): Promise<Map<string, Latest>> {
-  const rows = await tx.$queryRaw<(Parameters<typeof toolFromRow>[0] & Pick<Latest, 'live' | 'imported'>)[]>`
+  const rows = await tx.$queryRaw<(Parameters<typeof toolFromRow>[1] & Pick<Latest, 'live' | 'imported'>)[]>`
     SELECT v.tenant_id, v.name, v.version, v.definition, v.imported, v.created_at, t.deleted_at IS NULL AS live
     FROM tools t JOIN tool_versions v USING (tenant_id, name, version)
     WHERE t.tenant_id = ${tenantId} AND t.name = ANY(${names})`;
-  return new Map(
-    rows.map((row) => [
-      row.name,
-      {
-        definition: definitionOf(toolFromRow(row)),
-        version: row.version,
-        live: row.live,
-        imported: row.imported,
-      },
-    ]),
-  );
+  const latest = new Map<string, Latest>();
+  for (const row of rows) {
+    const { name, version, live, imported } = row;
+    latest.set(name, { definition: definitionOf(await toolFromRow(tenantId, row)), version, live, imported });
+  }
+  return latest;
 }
 
 /** The latest version of each name, where there is one, read a few at a time. */

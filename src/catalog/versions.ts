@@ -1,11 +1,12 @@
 // Stored versions of tools. A tenant's together may be larger than the heap, so they are read a few at a time.
 import { LIMITS } from '../contract/limits.js';
 import type { Database, Rows } from '../db/database.js';
-import { parseStored } from '../json/index.js';
+import { readStored } from '../json/read.js';
 import type { ToolFacts } from '../policy/verdict.js';
 import { cacheBytes, FairCache } from '../runtime/fair-cache.js';
 import { memoryBudget, WEIGHT } from '../runtime/memory.js';
 import { TimeSlice } from '../runtime/time-slice.js';
+import { definitionReads } from '../tenants/memory-share.js';
 import { alwaysAvailableTool } from './always-available.js';
 import type { Definition } from './definition.js';
 
@@ -90,12 +91,15 @@ export class ToolVersions {
     return ref.version === 0 ? alwaysAvailableTool(ref.name) : this.cache.get(tenantId, keyOf(ref));
   }
 
-  private async load(tenantId: string, refs: Omit<VersionRef, 'size'>[]): Promise<Map<string, StoredTool>> {
+  private load(tenantId: string, refs: Omit<VersionRef, 'size'>[]): Promise<Map<string, StoredTool>> {
     const wanted = [refs.map(({ name }) => name), refs.map(({ version }) => version)];
-    const rows = await this.db.run<VersionRow>(READ_VERSIONS, [tenantId, ...wanted]);
-    const tools = new Map(rows.map(toolFromRow).map((tool) => [keyOf(tool), tool]));
-    for (const [key, tool] of tools) this.cache.set(tenantId, key, tool, tool.heapBytes);
-    return tools;
+    return definitionReads.run(tenantId, async () => {
+      const rows = await this.db.run<VersionRow>(READ_VERSIONS, [tenantId, ...wanted]);
+      const tools = new Map<string, StoredTool>();
+      for (const row of rows) tools.set(keyOf(row), await toolFromRow(tenantId, row));
+      for (const [key, tool] of tools) this.cache.set(tenantId, key, tool, tool.heapBytes);
+      return tools;
+    });
   }
 }
 
@@ -129,17 +133,14 @@ export function* inGroups<Item>(items: Iterable<Item>, sizeOf: (item: Item) => n
   if (group.length > 0) yield group;
 }
 
-export function toolFromRow({ definition: text, version, created_at }: VersionRow): StoredTool {
-  const definition = parseStored<Definition>(text);
+export async function toolFromRow(
+  tenantId: string,
+  { definition: text, version, created_at }: VersionRow,
+): Promise<StoredTool> {
+  const definition = await readStored<Definition>(text, tenantId);
   const operation = definition.type === 'internal' ? (definition.config as ToolSummary).operation : undefined;
   const heapBytes = 2 * text.length + BYTES_PER_OBJECT * (occurrences(text, '{') + occurrences(text, '['));
-  return Object.assign(definition, {
-    version,
-    updatedAt: created_at,
-    size: text.length,
-    heapBytes,
-    operation,
-  });
+  return { ...definition, version, updatedAt: created_at, size: text.length, heapBytes, operation };
 }
 
 function occurrences(text: string, character: string): number {

@@ -156,7 +156,7 @@ async function runCase(
     userId: given.user_id ?? null,
     now: new Date(given.now ?? Date.now()),
   };
-  const facts = givenFacts(factsFor(policy, tool, toolsets), variables, given.facts as JsonObject);
+  const facts = await givenFacts(factsFor(policy, tool, toolsets), variables, given.facts as JsonObject);
   const marks = givenMarks(policy.marks, given.marks as JsonObject);
   const verdict = evaluate(policy, { ...variables, facts, marks, layers: [], toolsets });
   const { decision } = afterBudgets(

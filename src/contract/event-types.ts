@@ -15,7 +15,10 @@ const CONFIGURED = [
   'identity',
   'notification',
   'pause',
-];
+] as const;
+
+/** What a tenant configures, and has events when one is created, updated or deleted. */
+export type ConfiguredKind = (typeof CONFIGURED)[number];
 
 /** Every type of event that is written. */
 export const EVENT_TYPES: string[] = [

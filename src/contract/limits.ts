@@ -15,6 +15,8 @@ export const LIMITS = {
   storedResultBytes: 10 * MIB,
   modelResultCharacters: 25_000,
   toolsPerTenant: 20_000,
+  /** Of the names and selectors of a tenant's toolsets together, which every call may need. */
+  toolsetBytes: 8 * MIB,
   catalogBytes: 64 * MIB,
   /** Of the definitions in one page of a list, or in one request of an agent to its model. */
   toolPageBytes: 8 * MIB,

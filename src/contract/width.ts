@@ -1,4 +1,4 @@
-import { widthOf } from '../json/parts.js';
+import { widthOf } from '../json/index.js';
 import { LIMITS } from './limits.js';
 
 export const TOO_WIDE = `At most ${LIMITS.members} members are taken here. Put bulk data inside one argument or field.`;

@@ -9,6 +9,7 @@ import type { Platform } from '../tenants/platform.js';
 /** A row's `user_id` is empty for the tenant's own value. */
 export const secrets = new NamedTable<Rows.Secret, Secret>({
   kind: 'secret',
+  table: 'secrets',
   model: (client) => client.secret,
   show: showSecret,
   eventData: ({ user_id }) => ({ per_user: user_id !== '' }),

@@ -1,6 +1,7 @@
 // Every connection to Postgres is opened here, with its time limits and under the watchdog.
 import pg from 'pg';
 import type { Logger } from 'pino';
+import { Problem } from '../contract/problem.js';
 import { CAUSES, DatabaseUnavailableError, DISK_FULL, READ_ONLY } from './outage.js';
 import { schemaOf } from './schema.js';
 import { type Session, Watchdog, type WatchedConnection } from './watchdog.js';
@@ -12,6 +13,8 @@ export interface Purpose {
   /** The time limit of one statement. */
   statementSeconds: number;
   settings?: Record<string, string>;
+  /** A statement whose rows come to more is given up, before they fill the heap. */
+  mostResultBytes?: number;
   /** Otherwise the connection is replaced while its server is read-only, to find the new one after a failover. */
   staysOnReadOnly?: true;
 }
@@ -100,6 +103,7 @@ export class Connections {
     // A lost connection also fails its statement, or its next one, which is where it is reported.
     client.on('error', () => {});
     client.connection.on('errorMessage', ({ code = '' }: pg.DatabaseError) => this.noteRefusal(code));
+    if (purpose.mostResultBytes) limitResults(client, purpose.mostResultBytes);
     const settings = {
       search_path: pg.escapeIdentifier(schemaOf(this.url)),
       // Prisma's adapter reads times as UTC.
@@ -131,4 +135,16 @@ export class Connections {
     this.reportedAt.set(trouble, Date.now());
     this.log?.warn({ reason: trouble }, 'trouble with the database');
   }
+}
+
+/** The driver gathers all of a statement's rows, and only closing the connection stops it. */
+function limitResults({ connection }: pg.Client, mostBytes: number): void {
+  let bytes = 0;
+  connection.on('readyForQuery', () => (bytes = 0));
+  connection.on('dataRow', ({ length }: { length: number }) => {
+    bytes += length;
+    if (bytes <= mostBytes) return;
+    const detail = `This would read more than ${mostBytes / 2 ** 20} MiB of stored data at once. Ask for less of it.`;
+    connection.stream.destroy(new Problem('too_large', detail));
+  });
 }

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { PrismaPg } from '@prisma/adapter-pg';
 import type pg from 'pg';
 import type { Logger } from 'pino';
+import { LIMITS } from '../contract/limits.js';
 import { Connections, type Purpose } from './connections.js';
 import { type Prisma, PrismaClient } from './generated/client.js';
 import { CAUSES, causeOfOutage, isLockTimeout, READ_ONLY } from './outage.js';
@@ -37,7 +38,7 @@ const NAMED_STATEMENTS: Purpose = {
     lock_timeout: '50ms',
   },
 };
-const PRISMA: Purpose = { name: 'toolbooth', statementSeconds: 60 };
+const PRISMA: Purpose = { name: 'toolbooth', statementSeconds: 60, mostResultBytes: 2 * LIMITS.pageBytes };
 
 // In each pool, the shares add up to less than its size. The rest is for grouped statements and duties.
 const STATEMENT_POOL = {

@@ -2,7 +2,15 @@
 import { TimeSlice } from '../runtime/time-slice.js';
 import { parseStored } from './parse.js';
 import { canonicalJson, rememberTexts, stringifyJson } from './stringify.js';
-import { getOwn, isJsonObject, type JsonObject, JsonText, type JsonValue, setOwn } from './value.js';
+import {
+  getOwn,
+  isJsonObject,
+  type JsonObject,
+  JsonText,
+  type JsonValue,
+  rememberKeys,
+  setOwn,
+} from './value.js';
 
 /** The keys that lead to a member, through objects alone. */
 export type Path = readonly string[];
@@ -16,8 +24,6 @@ export interface Part {
   /** Runs of small members, written out with commas between them, and large members. */
   members: (string | { key: string; part: number })[];
   canonical: Pieces;
-  /** How many keys an object has. */
-  width?: number;
 }
 
 type Container = JsonValue[] | JsonObject;
@@ -25,13 +31,6 @@ type Container = JsonValue[] | JsonObject;
 /** Roughly in characters: from this size a container is a part, and at this size a run ends. */
 const PART_SIZE = 4096;
 const RUN_SIZE = 16 * 1024;
-
-const widths = new WeakMap<object, number>();
-
-/** How many members it has, or 0 for an object that came whole. Merely counting keys can hold up the event loop. */
-export function widthOf(value: object): number {
-  return Array.isArray(value) ? value.length : (widths.get(value) ?? 0);
-}
 
 /** Each part comes after those within it. The last is a list that holds only the value. */
 export function split(root: JsonValue, unparsed: readonly Path[]): Part[] {
@@ -111,7 +110,7 @@ function objectPart(object: JsonObject, indexes: Map<unknown, number>): Part {
       text = '';
     }
   }
-  return { kind: 'object', members, canonical: [...canonical, `${text}}`], width: keys.length };
+  return { kind: 'object', members, canonical: [...canonical, `${text}}`] };
 }
 
 /** How many characters `assemble` will parse into values. */
@@ -136,7 +135,6 @@ export async function assemble(parts: Part[]): Promise<JsonValue> {
     for (const piece of part.canonical)
       canonical += typeof piece === 'string' ? piece : done[piece]?.canonical;
     rememberTexts(value, compact, canonical);
-    if (part.width !== undefined) widths.set(value, part.width);
     done.push({ value, compact, canonical });
   }
   const [root] = (done.at(-1) as Assembled).value as [JsonValue];
@@ -151,6 +149,11 @@ async function assembleMembers(
   if (kind === 'unparsed') return { value: new JsonText(String(members[0])), compact: String(members[0]) };
   const value: Container = kind === 'list' ? [] : {};
   const [open, close] = kind === 'list' ? '[]' : '{}';
+  const keys: string[] = [];
+  const add = (key: string, item: JsonValue): void => {
+    keys.push(key);
+    setOwn(value as JsonObject, key, item);
+  };
   let text = '';
   for (const member of members) {
     if (slice.isOver) await slice.next();
@@ -158,15 +161,16 @@ async function assembleMembers(
     if (typeof member === 'string') {
       const run = parseStored<Container>(open + member + close);
       if (Array.isArray(value)) for (const item of run as JsonValue[]) value.push(frozen(item));
-      else for (const [key, item] of Object.entries(run)) setOwn(value, key, frozen(item));
+      else for (const [key, item] of Object.entries(run)) add(key, frozen(item));
       text += member;
     } else {
       const inner = done[member.part] as Assembled;
       if (Array.isArray(value)) value.push(inner.value as JsonValue);
-      else setOwn(value, member.key, inner.value as JsonValue);
+      else add(member.key, inner.value as JsonValue);
       text += (Array.isArray(value) ? '' : `${JSON.stringify(member.key)}:`) + inner.compact;
     }
   }
+  if (kind === 'object') rememberKeys(value, keys);
   return { value: Object.freeze(value), compact: open + text + close };
 }
 

@@ -36,6 +36,28 @@ export function isObjectOrItsText(value: unknown): boolean {
   return value instanceof JsonText ? value.text.startsWith('{') : isJsonObject(value);
 }
 
+const knownKeys = new WeakMap<object, readonly string[]>();
+
+/** `Object.keys`, which takes a tenth of a second over a very wide object. Such an object has them noted as it is made. */
+export function keysOf(object: object): readonly string[] {
+  return knownKeys.get(object) ?? Object.keys(object);
+}
+
+/** How many members it has, or 0 for an object whose keys were not noted. */
+export function widthOf(value: object): number {
+  return Array.isArray(value) ? value.length : (knownKeys.get(value)?.length ?? 0);
+}
+
+/** The object must never change. */
+export function rememberKeys(object: object, keys: readonly string[]): void {
+  knownKeys.set(object, keys);
+}
+
+/** `Object.entries`, one at a time, for an object that may be very wide. */
+export function* entriesOf(object: JsonObject): Iterable<[string, JsonValue]> {
+  for (const key of keysOf(object)) yield [key, object[key] as JsonValue];
+}
+
 /** Reads a key that a user chose, which may be `constructor` or `__proto__`. */
 export function getOwn<Value>(object: Readonly<Record<string, Value>>, key: string): Value | undefined {
   return Object.hasOwn(object, key) ? object[key] : undefined;

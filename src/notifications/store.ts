@@ -32,6 +32,7 @@ export interface NotificationParts {
 
 export const notifications = new NamedTable<Rows.Notification, Notification>({
   kind: 'notification',
+  table: 'notifications',
   model: (client) => client.notification,
   show,
 });

@@ -40,13 +40,15 @@ type AnyLayer = Omit<Layer, 'source'> & { source: string };
 /** `evaluate` cannot pause, so what could take it long is done first, in time slices. */
 export async function prepareToEvaluate(
   policy: Policy,
-  { layers, args, context, facts }: Question,
+  { layers, args, context, facts, marks }: Question,
 ): Promise<void> {
   const holders = [policy, ...layers];
   await precompileRules(holders);
   const readsValues =
     policy.budgets?.length || holders.some(({ rules }) => rules?.some(({ when }) => when !== undefined));
-  if (readsValues) await convertAhead([args, context, ...Object.values(facts?.values ?? {})]);
+  if (!readsValues) return;
+  const named = [facts, marks].flatMap((some) => (some ? Object.values(some.values) : []));
+  await convertAhead([args, context, ...named]);
 }
 
 /** The strictest opinion decides, and every ask must be met. Budgets and grants are the caller's to apply. */

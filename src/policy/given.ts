@@ -4,6 +4,7 @@ import type { Mark } from '../contract/marks.js';
 import { didYouMean } from '../contract/nearest.js';
 import { invalidField } from '../contract/problem.js';
 import { getOwn, type JsonObject, pointerTo } from '../json/index.js';
+import { convertAhead } from './cel/value.js';
 import type { Variables } from './condition.js';
 import { lookUpsOf, type PlannedFact } from './facts.js';
 import type { NamedValues } from './verdict.js';
@@ -22,7 +23,12 @@ export function checkDeclared(
 }
 
 /** A fact that its `when` skips is absent, as at the gate. Any other that is not given has `failed`. */
-export function givenFacts(wanted: PlannedFact[], variables: Variables, given: JsonObject = {}): NamedValues {
+export async function givenFacts(
+  wanted: PlannedFact[],
+  variables: Variables,
+  given: JsonObject = {},
+): Promise<NamedValues> {
+  if (wanted.length > 0) await convertAhead([variables.args, variables.context, ...Object.values(given)]);
   const facts: NamedValues = { values: {}, failed: [] };
   for (const fact of wanted) {
     if (lookUpsOf(fact, { ...variables, facts }, LIMITS.lookUps) === null) continue;

@@ -33,7 +33,7 @@ export const keyRoutes = [
       query: PageQuery,
       answer: pageOf(Key),
     },
-    ({ db, caller, query }) => listKeys(db, caller.tenant.id, query),
+    (context) => listKeys(context, context.caller.tenant.id, context.query),
   ),
 
   route(

@@ -50,6 +50,6 @@ export const policyRoutes = [
       query: PageQuery,
       answer: pageOf(Policy),
     },
-    ({ db, caller, query }) => listPolicyVersions(db, caller.tenant.id, query),
+    (context) => listPolicyVersions(context, context.caller.tenant.id, context.query),
   ),
 ];

@@ -50,7 +50,7 @@ export const sessionRoutes = [
       query: SessionQuery,
       answer: pageOf(Session),
     },
-    ({ sessions, caller, query }) => sessions.list(caller, query),
+    ({ sessions, caller, query, memory }) => sessions.list(caller, query, memory),
   ),
 
   route(

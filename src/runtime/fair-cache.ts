@@ -15,6 +15,20 @@ export function cacheBytes(cache: keyof typeof PARTS): number {
   return Math.floor(getHeapStatistics().heap_size_limit * PARTS[cache]);
 }
 
+const BYTES_PER_VALUE = 32;
+
+/** About what plain data takes in memory. An instance of a class is taken to belong to something else. */
+export function heapBytesOf(value: unknown): number {
+  if (typeof value === 'string') return BYTES_PER_VALUE + 2 * value.length;
+  if (typeof value !== 'object' || value === null) return BYTES_PER_VALUE;
+  const isCollection = Array.isArray(value) || value instanceof Map || value instanceof Set;
+  const isPlain = Object.getPrototypeOf(value) === Object.prototype;
+  let bytes = BYTES_PER_VALUE;
+  for (const member of isCollection ? value : isPlain ? Object.entries(value) : [])
+    bytes += heapBytesOf(member);
+  return bytes;
+}
+
 interface Entry<Value> {
   key: string;
   value: Value;

@@ -9,6 +9,8 @@ export const WEIGHT = {
   text: 6,
   /** JSON that is parsed into values. The three bytes of `{},` become an object and a pointer to it. */
   values: 24,
+  /** An answer that is being sent: one copy, and the stored text that it was made from. */
+  answer: 3,
 } as const;
 
 /** Whose work something is: a tenant's id, or an account, whose clock then stands still while the work waits. */

@@ -1,4 +1,4 @@
-import type { JsonObject, JsonValue } from '../json/index.js';
+import { type JsonObject, type JsonValue, keysOf } from '../json/index.js';
 import { typesOf } from './applicable.js';
 import type { Covered, Evaluation } from './evaluation.js';
 import type { ObjectRules } from './node.js';
@@ -14,7 +14,7 @@ export function* checkObject(
   report: Report | undefined,
   covered: Covered | undefined,
 ): Work<boolean> {
-  const keys = Object.keys(object);
+  const keys = keysOf(object);
   run.effort.spend(keys.length + rules.required.length);
   let valid = checkPresence(run, rules, object, keys, report);
   for (const key of keys) {
@@ -49,7 +49,7 @@ function checkPresence(
   run: Evaluation,
   rules: ObjectRules,
   object: JsonObject,
-  keys: string[],
+  keys: readonly string[],
   report: Report | undefined,
 ): boolean {
   let valid = true;
@@ -76,7 +76,7 @@ function checkPresence(
   return false;
 }
 
-function describeMissing(run: Evaluation, rules: ObjectRules, keys: string[], name: string): string {
+function describeMissing(run: Evaluation, rules: ObjectRules, keys: readonly string[], name: string): string {
   const node = rules.properties.get(name);
   const types = node && typesOf(node, run.effort);
   const choices = node?.choices[0]?.values;

@@ -99,12 +99,9 @@ class Filling {
     if (!isContainer(value)) return value;
     this.run.effort.spend(size);
     this.open.add(holder);
-    // A copy, so that whoever gets the arguments cannot change the schema through them.
-    const filled = yield* this.fill(
-      nodes,
-      mapExactNumbers(value, (number) => number) as JsonValue,
-      depth + 1,
-    );
+    // Whoever gets the arguments must not be able to change the schema through them.
+    const own = Object.isFrozen(value) ? value : (mapExactNumbers(value, (number) => number) as JsonValue);
+    const filled = yield* this.fill(nodes, own, depth + 1);
     this.open.delete(holder);
     return filled;
   }

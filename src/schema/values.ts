@@ -1,4 +1,11 @@
-import { ExactNumber, isJsonObject, type JsonObject, type JsonValue, setOwn } from '../json/index.js';
+import {
+  ExactNumber,
+  entriesOf,
+  isJsonObject,
+  type JsonObject,
+  type JsonValue,
+  setOwn,
+} from '../json/index.js';
 import { isInteger, isNumber, numberKey } from './numbers.js';
 import type { Effort, Work } from './work.js';
 
@@ -51,7 +58,7 @@ export function* equalityKey(value: JsonValue, effort: Effort): Work<string> {
 }
 
 export function membersOf(container: Container): Iterable<[string | number, JsonValue]> {
-  return Array.isArray(container) ? container.entries() : Object.entries(container);
+  return Array.isArray(container) ? container.entries() : entriesOf(container);
 }
 
 /** A copy with these members set, or left out where `undefined`. With no changes, the container itself. */

@@ -6,8 +6,9 @@ import type { Page, Spliced } from '../contract/shapes.js';
 import type { Database, Rows, Statement } from '../db/database.js';
 import { Prisma } from '../db/generated/client.js';
 import { groupCommit } from '../db/group-commit.js';
+import { readHeavyPage } from '../db/heavy-rows.js';
 import { deleteInParts } from '../db/in-parts.js';
-import { readHeavyPage } from '../db/page.js';
+import { rowsFor } from '../db/page.js';
 import { bytesOf } from '../db/payloads.js';
 import { JsonText, stringifyJson } from '../json/index.js';
 import { sha256 } from '../runtime/digest.js';
@@ -154,19 +155,29 @@ export class Sessions {
     return session;
   }
 
-  list(caller: Caller, query: SessionQuery): Promise<Page<Spliced<Session>>> {
+  async list(caller: Caller, query: SessionQuery, memory: MemoryAccount): Promise<Page<Spliced<Session>>> {
+    const { db } = this;
     const { session_id, ...visible } = visibleTo(caller);
-    return readHeavyPage(query, {
-      fetch: (cursor, take) =>
-        this.db.prisma.session.findMany({
-          where: { ...visible, id: session_id, AND: { user_id: query.user_id, id: { lt: cursor } } },
-          orderBy: { id: 'desc' },
-          take,
-        }),
-      cursorOf: (row) => row.id,
-      bytesOf: (row) => row.context.length + restrictionBytes(row),
-      show: showSession,
+    const found = await db.prisma.session.findMany({
+      where: { ...visible, id: session_id, AND: { user_id: query.user_id, id: { lt: query.cursor } } },
+      select: { id: true },
+      orderBy: { id: 'desc' },
+      take: rowsFor(query),
     });
+    const owner = { tenant_id: caller.tenant.id };
+    return readHeavyPage(
+      { db, memory },
+      query,
+      found.map(({ id }) => id),
+      {
+        table: 'sessions',
+        key: 'id',
+        owner,
+        columns: PAYLOADS,
+        fetch: (ids) => db.prisma.session.findMany({ where: { ...owner, id: { in: ids } } }),
+        show: showSession,
+      },
+    );
   }
 
   /** Removes the session, its state and its grants. Its calls stay, and keep what they were judged under. */

@@ -1,10 +1,13 @@
 // Configuration that a tenant stores under a name, keeping only its latest version.
 import { isDeepStrictEqual } from 'node:util';
+import type { ConfiguredKind } from '../contract/event-types.js';
 import { notFound } from '../contract/problem.js';
 import type { Page, PageQuery } from '../contract/shapes.js';
 import type { Transaction } from '../db/database.js';
-import { rowsFor, toPage } from '../db/page.js';
+import { readHeavyPage } from '../db/heavy-rows.js';
+import { rowsFor } from '../db/page.js';
 import type { JsonObject } from '../json/index.js';
+import type { MemoryAccount } from '../runtime/memory.js';
 import { type Author, type ConfigChange, changeConfig, checkIfMatch, type Stored } from './change-config.js';
 import type { Platform } from './platform.js';
 
@@ -27,11 +30,13 @@ type Columns<Row> = Omit<Row, keyof Key | keyof Versioned | 'created_at'>;
 
 /** What Prisma's models of such tables have in common. */
 interface Model<Row> {
+  fields: object;
   findFirst(query: { where: Key }): Promise<Row | null>;
   findMany(query: {
-    where: Omit<Key, 'name'> & { name: { gt?: string; not?: { startsWith: string } } };
-    orderBy: { name: 'asc' };
-    take: number;
+    where: Omit<Key, 'name'> & { name: { in?: string[]; gt?: string; not?: { startsWith: string } } };
+    select?: { name: true };
+    orderBy?: { name: 'asc' };
+    take?: number;
   }): Promise<Row[]>;
   create(query: { data: Key & Versioned & Columns<Row> }): Promise<Row>;
   updateManyAndReturn(query: { where: Key; data: Versioned }): Promise<Row[]>;
@@ -40,7 +45,9 @@ interface Model<Row> {
 
 interface Definition<Row, Resource> {
   /** Its events' types start with this. */
-  kind: string;
+  kind: ConfiguredKind;
+  /** Its name in SQL. */
+  table: string;
   /** What a message calls one. Default: the kind. */
   noun?: string;
   model(client: Transaction): Model<Row>;
@@ -72,20 +79,34 @@ export class NamedTable<Row extends Key & Versioned, Resource> {
   }
 
   async list(
-    platform: Platform,
+    { platform, memory }: { platform: Platform; memory: MemoryAccount },
     tenant_id: string,
     query: PageQuery,
-    owner?: Omit<Name, 'name'>,
+    user?: Omit<Name, 'name'>,
   ): Promise<Page<Resource>> {
-    const { model, unlisted } = this.table;
+    const { db } = platform;
+    const { table, unlisted, show } = this.table;
+    const [model, owner] = [this.table.model(db.prisma), { tenant_id, ...user }];
     const not = unlisted === undefined ? undefined : { startsWith: unlisted };
-    const rows = await model(platform.db.prisma).findMany({
-      where: { tenant_id, ...owner, name: { gt: query.cursor, not } },
+    const found = await model.findMany({
+      where: { ...owner, name: { gt: query.cursor, not } },
+      select: { name: true },
       orderBy: { name: 'asc' },
       take: rowsFor(query),
     });
-    const show = (row: Row): Resource => this.table.show(row, platform);
-    return toPage(rows, query, ({ name }) => name, show);
+    return readHeavyPage(
+      { db, memory },
+      query,
+      found.map(({ name }) => name),
+      {
+        table,
+        key: 'name',
+        owner,
+        columns: Object.keys(model.fields),
+        fetch: (names) => model.findMany({ where: { ...owner, name: { in: names } } }),
+        show: (row) => show(row, platform),
+      },
+    );
   }
 
   put(

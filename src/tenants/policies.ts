@@ -1,18 +1,22 @@
 import type { Policy } from '../contract/policy.js';
 import type { Page, PageQuery } from '../contract/shapes.js';
 import type { Database, Rows, Transaction } from '../db/database.js';
-import { readHeavyPage, versionCursor } from '../db/page.js';
+import { type ListParts, readHeavyPage } from '../db/heavy-rows.js';
+import { rowsFor, versionCursor } from '../db/page.js';
 import { canonicalJson, parseStored, stringifyJson } from '../json/index.js';
 import { DEFAULT_POLICY } from '../policy/policy.js';
 import { sha256 } from '../runtime/digest.js';
+import { heapBytesOf } from '../runtime/fair-cache.js';
 import { type Author, changeConfig, checkIfMatch } from './change-config.js';
 import type { Tenant } from './tenant.js';
+
+const COMPILED_RULE_BYTES = 8192;
 
 export function currentPolicy(db: Database, tenant: Tenant): Promise<Policy> {
   return tenant.memo(
     'policy',
     async () => showPolicy(await latestVersion(db.prisma, tenant.id)),
-    (policy) => policy.rules.length * 8192,
+    (policy) => heapBytesOf(policy) + policy.rules.length * COMPILED_RULE_BYTES,
   );
 }
 
@@ -40,18 +44,31 @@ export async function putPolicy(
   });
 }
 
-export function listPolicyVersions(db: Database, tenantId: string, query: PageQuery): Promise<Page<Policy>> {
-  return readHeavyPage(query, {
-    fetch: (cursor, take) =>
-      db.prisma.policyVersion.findMany({
-        where: { tenant_id: tenantId, version: { lt: versionCursor({ cursor }) } },
-        orderBy: { version: 'desc' },
-        take,
-      }),
-    cursorOf: (row) => String(row.version),
-    bytesOf: (row) => row.document.length,
-    show: (row) => showPolicy(row),
+export async function listPolicyVersions(
+  parts: ListParts,
+  tenant_id: string,
+  query: PageQuery,
+): Promise<Page<Policy>> {
+  const { policyVersion } = parts.db.prisma;
+  const found = await policyVersion.findMany({
+    where: { tenant_id, version: { lt: versionCursor(query) } },
+    select: { version: true },
+    orderBy: { version: 'desc' },
+    take: rowsFor(query),
   });
+  return readHeavyPage(
+    parts,
+    query,
+    found.map(({ version }) => version),
+    {
+      table: 'policy_versions',
+      key: 'version',
+      owner: { tenant_id },
+      columns: ['document'],
+      fetch: (versions) => policyVersion.findMany({ where: { tenant_id, version: { in: versions } } }),
+      show: (row: Rows.PolicyVersion) => showPolicy(row),
+    },
+  );
 }
 
 export async function policyVersion(

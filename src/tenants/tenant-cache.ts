@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import type { Database, Rows } from '../db/database.js';
 import { groupCommit } from '../db/group-commit.js';
-import { cacheBytes, LoadingCache } from '../runtime/fair-cache.js';
+import { cacheBytes, heapBytesOf, LoadingCache } from '../runtime/fair-cache.js';
 import type { Tenant } from './tenant.js';
 
 /** What `snapshot` needs of a row. */
@@ -58,12 +58,12 @@ export class TenantCache {
       limits: JSON.parse(row.limits),
       configVersion: row.config_version,
       catalogVersion: row.catalog_version,
-      memo: (key, load, bytesOf) =>
+      memo: (key, load, bytesOf = heapBytesOf) =>
         this.memos.get(
           row.id,
           `${row.config_version} ${key}`,
           load,
-          (value) => USUAL_ENTRY_BYTES + (bytesOf?.(value) ?? 0),
+          (value) => USUAL_ENTRY_BYTES + bytesOf(value),
         ),
     };
   }

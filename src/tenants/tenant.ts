@@ -13,7 +13,7 @@ export interface Tenant {
   /**
    * Caches a piece of this tenant's configuration until any of it changes. What is loaded may be newer
    * than `configVersion` but never older, so a statement that checks the version catches every stale read.
-   * `bytesOf` weighs a value that may be large.
+   * It is weighed by going through it, unless `bytesOf` knows better.
    */
   memo<Value>(key: string, load: () => Promise<Value>, bytesOf?: (value: Value) => number): Promise<Value>;
 }

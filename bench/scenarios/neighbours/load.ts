@@ -60,6 +60,11 @@ export async function errorOf(agent: Client, tool: string, input?: object) {
   return (await agent.post('/v1/batches?wait=60', turnOf(tool, 1, input)).expect(201)).body.calls[0].error;
 }
 
+/** One character beyond Latin-1 makes V8 keep all of a string at two bytes for each. */
+export function wideText(bytes: number): string {
+  return `It’s ${'a line of plain text '.repeat(Math.ceil(bytes / 21))}`;
+}
+
 export function times<Item>(count: number, make: (n: number) => Item): Item[] {
   return Array.from({ length: count }, (_, n) => make(n));
 }

@@ -3,19 +3,25 @@ import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { respond, startTarget } from '../../../test/support/target.js';
 import type { TestTenant } from '../../../test/support/tenant.js';
-import { answeredOrRefused, atOnce, type Load, MIB, type Scene, send, times, turnOf } from './load.js';
+import {
+  type Answer,
+  answeredOrRefused,
+  atOnce,
+  type Load,
+  MIB,
+  type Scene,
+  send,
+  times,
+  turnOf,
+  wideText,
+} from './load.js';
 
 const LONGEST_RUN_MS = 150_000;
 
-/** One character beyond Latin-1 makes V8 keep all of a string at two bytes for each. */
-function wideText(bytes: number): string {
-  return `It’s ${'a line of plain text '.repeat(Math.ceil(bytes / 21))}`;
-}
-
-async function tenantWithReport(scene: Scene, bytes: number): Promise<TestTenant> {
+async function tenantWithReport(scene: Scene, bytes: number, settings = {}): Promise<TestTenant> {
   const reply = respond(200, Buffer.from(wideText(bytes)), { 'content-type': 'text/plain; charset=utf-8' });
   const tenant = await scene.createTenant();
-  await tenant.httpTool('report', await startTarget(reply));
+  await tenant.httpTool('report', await startTarget(reply), settings);
   return tenant;
 }
 
@@ -58,6 +64,22 @@ const resultReads: Load = {
     const { id } = await agent.call('report');
     return async () =>
       answeredOrRefused(await atOnce(scene.size(300, 8), () => send(agent, `GET /v1/calls/${id}`)), bytes);
+  },
+};
+
+const cachedResults: Load = {
+  about: '300 turns at once, each of three calls that the cache answers with 9 MiB',
+  async prepare(scene) {
+    const bytes = scene.size(9 * MIB, MIB);
+    const { agent } = await tenantWithReport(scene, bytes, { idempotent: true, cache_ttl: 600 });
+    await agent.call('report');
+    const body = JSON.stringify(turnOf('report', 3));
+    return async () => {
+      const answers = await atOnce(scene.size(300, 2), () =>
+        send(agent, 'POST /v1/batches?wait=60', { body }),
+      );
+      return answeredOrRefused(answers, 3 * bytes);
+    };
   },
 };
 
@@ -107,6 +129,29 @@ const denseBodies: Load = {
   },
 };
 
+const densePolicy: Load = {
+  about: 'Calls and trials with 3.8 MiB of small values, which a budget and then facts read',
+  async prepare(scene) {
+    const tenant = await tenantWithReport(scene, 100, { idempotent: true });
+    await tenant.tool('plot');
+    const points = times(Math.floor(scene.size(3.8 * MIB, MIB / 4) / 8), (n) => ({ x: n % 10 }));
+    const body = Buffer.from(JSON.stringify({ tool: 'plot', arguments: { n: 1, points } }));
+    const policies = [
+      { budgets: [{ per: 'tenant', sum: 'args.n', max: 100 }] },
+      { facts: [{ name: 'checked', tools: ['plot'], from: 'report', arguments: { all: 'args.points' } }] },
+    ];
+    return async () => {
+      const answers: Answer[] = [];
+      for (const policy of policies) {
+        await tenant.policy(policy);
+        answers.push(await send(tenant.agent, 'POST /v1/calls', { body }));
+        answers.push(await send(tenant.admin, 'POST /v1/policy/explain', { body }));
+      }
+      return answeredOrRefused(answers, body.length / 2);
+    };
+  },
+};
+
 const largeReplies: Load = {
   about: '112 replies of 8.6 MB of JSON, beside a refund that answers 450 kB with a time-out of 10 s',
   async prepare(scene) {
@@ -152,9 +197,11 @@ const largeSessions: Load = {
 export const PAYLOAD_LOADS = {
   'batch-replies': batchReplies,
   'result-reads': resultReads,
+  'cached-results': cachedResults,
   'call-waits': callWaits,
   'batch-replay': batchReplay,
   'dense-bodies': denseBodies,
+  'dense-policy': densePolicy,
   'large-replies': largeReplies,
   'large-sessions': largeSessions,
 };

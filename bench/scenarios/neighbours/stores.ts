@@ -6,6 +6,7 @@ import { echo, startTarget } from '../../../test/support/target.js';
 import type { TestTenant } from '../../../test/support/tenant.js';
 import { copyCall, copyEvents } from '../../history.js';
 import {
+  type Answer,
   answeredOrRefused,
   atOnce,
   errorOf,
@@ -16,6 +17,7 @@ import {
   send,
   times,
   turnOf,
+  wideText,
 } from './load.js';
 
 const LONGEST_PURGE_MS = 120_000;
@@ -65,6 +67,63 @@ const largeTools: Load = {
       const whole = await send(agent, 'GET /v1/catalog?format=anthropic');
       assert.match(whole.start, scene.isFullSize ? /may be at most \d+ MiB/ : /report_0/);
       return answeredOrRefused(puts);
+    };
+  },
+};
+
+const largeLists: Load = {
+  about: '300 listings at once of 30 sessions with 3.8 MiB of context, and then of 200 skills of 200 kB',
+  async prepare(scene) {
+    const { admin, agent } = await scene.createTenant();
+    const context = { notes: wideText(scene.size(3.8 * MIB, 100_000)) };
+    for (let n = 0; n < scene.size(30, 2); n++) await agent.post('/v1/sessions', { context }).expect(201);
+    const skill = { description: 'A skill.', instructions: wideText(199_000) };
+    for (let n = 0; n < scene.size(200, 1); n++) await admin.put(`/v1/skills/skill-${n}`, skill).expect(201);
+    return async () => {
+      const answers: Answer[] = [];
+      for (const list of ['sessions', 'skills']) {
+        const pages = await atOnce(scene.size(300, 2), () => send(admin, `GET /v1/${list}?limit=500`));
+        answeredOrRefused(pages, scene.size(32_000_000, 199_000));
+        answers.push(...pages);
+      }
+      return answeredOrRefused(answers);
+    };
+  },
+};
+
+const definitionReads: Load = {
+  about: '600 reads at once of an app with 2 MB of source',
+  async prepare(scene) {
+    const { admin } = await scene.createTenant();
+    const source = `// ${wideText(scene.size(2_000_000, 300_000))}\nexport function run() {}`;
+    await admin
+      .put('/v1/apps/big/app', { runtime: 'javascript', source, functions: { run: {} } })
+      .expect(201);
+    return async () =>
+      answeredOrRefused(
+        await atOnce(scene.size(600, 4), () => send(admin, 'GET /v1/apps/big/app')),
+        source.length,
+      );
+  },
+};
+
+const erasure: Load = {
+  about: 'Erasing a user with 80 calls whose errors are 9 MiB',
+  async prepare(scene) {
+    const count = scene.size(80, 3);
+    const tenant = await scene.createTenant();
+    await tenant.tool('review');
+    const { id } = await tenant.agent.call('review', {}, { user_id: 'ada' });
+    const context = { log: wideText(scene.size(9 * MIB, 2 * MIB)) };
+    const error = { type: 'timeout', message: 'Too slow.', recoverable: false, context };
+    await tenant.agent.post(`/v1/calls/${id}/result`, { error }).expect(200);
+    await copyCall(scene, id, 'a', count - 1, { isRecent: true });
+    return async () => {
+      const { body } = await tenant.admin.post('/v1/erasures', { user_id: 'ada' });
+      assert.equal(body.calls, count);
+      const left = { ...error, message: '[erased]', hint: null, context: null };
+      assert.deepEqual((await tenant.agent.read(`/v1/calls/${id}`)).error, left);
+      return `${count} erased`;
     };
   },
 };
@@ -193,6 +252,9 @@ const deleteTenant: Load = {
 export const STORE_LOADS = {
   memory,
   'large-tools': largeTools,
+  'large-lists': largeLists,
+  'definition-reads': definitionReads,
+  erasure,
   import: importing,
   'strict-catalog': strictCatalog,
   stats,

@@ -66,7 +66,7 @@ async function givenKnowledge(
   checkDeclared('marks', input.marks, policy.marks);
   const variables = { tool, args, context, session, subject, userId, now: new Date() };
   return {
-    facts: givenFacts(await rulebook.factsFor(tenant, tool), variables, input.facts as JsonObject),
+    facts: await givenFacts(await rulebook.factsFor(tenant, tool), variables, input.facts as JsonObject),
     marks: input.marks && givenMarks(policy.marks, input.marks as JsonObject),
   };
 }

@@ -2,7 +2,6 @@
 
 import { escapesSelectors } from '../../catalog/always-available.js';
 import { LIMITS } from '../../contract/limits.js';
-import type { Database } from '../../db/database.js';
 import { asMcpResult, resultText } from '../../formats/result-text.js';
 import { type JsonObject, JsonSyntaxError, type JsonValue } from '../../json/index.js';
 import { readJson, readStored } from '../../json/read.js';
@@ -10,17 +9,17 @@ import { convertAhead, Failure } from '../../policy/cel/value.js';
 import { lookUpsOf, type PlannedFact } from '../../policy/facts.js';
 import { selects } from '../../policy/selector.js';
 import { whyNoSource } from '../../policy/sources.js';
-import { type MemoryAccount, WEIGHT } from '../../runtime/memory.js';
+import { type MemoryAccount, memoryBudget, WEIGHT } from '../../runtime/memory.js';
 import { TimeSlice } from '../../runtime/time-slice.js';
 import { type FactError, type FoundFacts, NO_FACTS } from '../read/stored-facts.js';
 import type { Standing } from '../standing.js';
 import { lapsedStanding } from './judge.js';
 import { freezeLookUp, type LookUpRunner, type Occasion } from './look-up.js';
+import type { CacheParts } from './placement.js';
 import { type Prepared, prepare } from './prepare.js';
 import type { Rulebook } from './rulebook.js';
 
-export interface FactParts {
-  db: Database;
+export interface FactParts extends CacheParts {
   rulebook: Rulebook;
   lookUps: LookUpRunner;
 }
@@ -123,7 +122,7 @@ class Search {
   }
 
   private async lookUp(fact: PlannedFact, args: JsonObject): Promise<Finding> {
-    const { db, rulebook, lookUps } = this.parts;
+    const { rulebook, lookUps } = this.parts;
     const { standing } = this.occasion;
     // The tool was fit when the policy was stored, but may have changed since.
     const tool = await rulebook.catalog.find(standing.tenant, fact.from);
@@ -135,7 +134,10 @@ class Search {
     if ('error' in prepared)
       return failure(prepared.error.type === 'validation' ? 'unasked' : 'refused', prepared.error.message);
 
-    const answer = await lookUps.run(await freezeLookUp(db, this.occasion, fact, prepared), this.deadline);
+    // A cached result may turn out too large to be kept, so it has an account of its own.
+    const answer = await memoryBudget.withAccount(standing.tenant.id, async (memory) =>
+      lookUps.run(await freezeLookUp(this.parts, memory, this.occasion, fact, prepared), this.deadline),
+    );
     if ('error' in answer) return failure(answer.mayPass ? 'unavailable' : 'refused', answer.error.message);
     this.charactersLeft -= answer.result.length;
     if (this.charactersLeft < 0) return TOO_LARGE;

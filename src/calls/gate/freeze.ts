@@ -7,6 +7,7 @@ import { isUnevaluated } from '../../policy/unevaluated.js';
 import type { Charge } from '../../policy/verdict.js';
 import { sha256 } from '../../runtime/digest.js';
 import { newId, randomText } from '../../runtime/ids.js';
+import type { MemoryAccount } from '../../runtime/memory.js';
 import { marksAsJson } from '../../sessions/marks.js';
 import type { CallRow } from '../call-row.js';
 import { warningsText } from '../call-row.js';
@@ -49,6 +50,7 @@ export function argumentsHash(salt: string | null, argumentsText: string): strin
 
 export async function freeze(
   parts: PlacementParts,
+  memory: MemoryAccount,
   standing: Standing,
   proposal: Proposal,
   judgement: Judgement,
@@ -61,7 +63,7 @@ export async function freeze(
   const proposed = untouched ? args : stringifyJson(proposal.arguments);
   const hash = argumentsHash(salt, args);
   const judged = 'error' in judgement ? undefined : judgement;
-  const placement = await placementOf(parts, standing, judgement);
+  const placement = await placementOf(parts, memory, standing, judgement);
   const { tool } = judgement;
   const decision = judged?.verdict.decision;
   const call: NewCall = {
@@ -121,12 +123,17 @@ function listText(list: unknown[] | undefined): string | undefined {
   return list?.length ? stringifyJson(list) : undefined;
 }
 
-async function placementOf(parts: PlacementParts, standing: Standing, judged: Judgement): Promise<Placement> {
+async function placementOf(
+  parts: PlacementParts,
+  memory: MemoryAccount,
+  standing: Standing,
+  judged: Judgement,
+): Promise<Placement> {
   if ('error' in judged)
     return { status: 'failed', error: stringifyJson(judged.error), sent: false, cached: false };
   const { decision, asks } = judged.verdict;
   if (decision.effect === 'deny') return denied(judged.verdict, denialError(judged));
-  if (decision.effect === 'allow') return place(parts, standing, judged);
+  if (decision.effect === 'allow') return place(parts, standing, judged, memory);
   const pause = await pauseOn(parts.catalog, standing, judged.tool);
   return { ...held(asks), pause, warnings: warningsText(judged.warnings) };
 }

@@ -121,6 +121,7 @@ export class Gate {
       const judgement = unlessTooDeep(await judge(rulebook, standing, call), lineage);
       const one = await freeze(
         this.parts,
+        admission.memory,
         standing,
         proposals[index] as Proposal,
         judgement,

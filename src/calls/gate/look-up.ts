@@ -2,13 +2,13 @@
 
 import type { CallError } from '../../contract/calls.js';
 import type { Decision, Fact } from '../../contract/policy.js';
-import type { Database } from '../../db/database.js';
 import { stringifyJson } from '../../json/index.js';
 import { newId, randomText } from '../../runtime/ids.js';
+import type { MemoryAccount } from '../../runtime/memory.js';
 import type { Standing } from '../standing.js';
 import type { NewLookUp } from '../transitions/look-ups.js';
 import { argumentsHash } from './freeze.js';
-import { cachedResult, cacheKeyOf } from './placement.js';
+import { type CacheParts, cachedCall, cacheKeyOf } from './placement.js';
 import type { Prepared } from './prepare.js';
 
 export type LookUp = Omit<NewLookUp, 'lease_seconds'>;
@@ -36,7 +36,8 @@ export interface Occasion {
 
 /** It has the judged call's user, session and context, and so its credentials, but none of its restrictions. */
 export async function freezeLookUp(
-  db: Database,
+  parts: CacheParts,
+  memory: MemoryAccount,
   { callId, standing, traceparent, idempotencyKey, mayBeCached }: Occasion,
   fact: Fact,
   call: Prepared,
@@ -44,8 +45,8 @@ export async function freezeLookUp(
   const { tool } = call;
   const { tenant, session, context } = standing;
   // Its key differs from an ordinary call's, so that neither is ever answered with the other's result.
-  const key = tool.cache_ttl === undefined ? undefined : `fact ${await cacheKeyOf(db, standing, call)}`;
-  const hit = key && mayBeCached ? await cachedResult(db, tenant.id, key, tool.cache_ttl ?? 0) : null;
+  const key = tool.cache_ttl === undefined ? undefined : `fact ${await cacheKeyOf(parts.db, standing, call)}`;
+  const hit = key && mayBeCached ? await cachedCall(parts, memory, key, tool.cache_ttl ?? 0) : undefined;
   const salt = randomText(26);
   const args = stringifyJson(call.arguments);
   const reason = `The policy looks up the fact "${fact.name}".`;
@@ -71,7 +72,7 @@ export async function freezeLookUp(
     decision: stringifyJson(decision),
     cost_usd: tool.cost_usd,
     status: hit ? 'completed' : 'running',
-    cached: hit !== null,
+    cached: hit !== undefined,
     cache_key: hit ? undefined : key,
     result: hit?.result,
     idempotency_key: idempotencyKey,

@@ -10,9 +10,11 @@ import { canonicalJson, fromColumn, stringifyJson } from '../../json/index.js';
 import { nextTimer } from '../../policy/timers.js';
 import type { Ask, Verdict } from '../../policy/verdict.js';
 import { sha256 } from '../../runtime/digest.js';
+import type { MemoryAccount } from '../../runtime/memory.js';
 import { secondsFromNow } from '../../runtime/time.js';
 import { type CallRow, warningsText } from '../call-row.js';
 import { deniedError } from '../end/cancel.js';
+import type { CallReader } from '../read/reader.js';
 import { idAdditions, markedText, type Shaping } from '../result-terms.js';
 import type { RunnerPresence } from '../runners.js';
 import type { Standing } from '../standing.js';
@@ -22,23 +24,30 @@ import type { Rulebook } from './rulebook.js';
 
 type Placed = Pick<Prepared, 'tool' | 'pins' | 'arguments' | 'warnings'>;
 
-export interface PlacementParts {
+export interface CacheParts {
   db: Database;
+  reader: CallReader;
+}
+
+export interface PlacementParts extends CacheParts {
   catalog: Catalog;
   rulebook: Rulebook;
   runners: RunnerPresence;
 }
 
+/** A result from the cache is read into `memory`. Without it, the cache is not asked. */
 export async function place(
-  { db, catalog, rulebook, runners }: PlacementParts,
+  parts: PlacementParts,
   standing: Standing,
   call: Placed,
+  memory?: MemoryAccount,
 ): Promise<Placement> {
+  const { db, catalog, rulebook, runners } = parts;
   const { tool } = call;
-  const cache_key = tool.cache_ttl === undefined ? undefined : await cacheKeyOf(db, standing, call);
+  const cache_key = memory && tool.cache_ttl !== undefined ? await cacheKeyOf(db, standing, call) : undefined;
   const pause = standing.tenant.hasPauses ? await pauseOn(catalog, standing, tool) : undefined;
   const hit =
-    !pause && cache_key && (await cachedResult(db, standing.tenant.id, cache_key, tool.cache_ttl ?? 0));
+    !pause && memory && cache_key && (await cachedCall(parts, memory, cache_key, tool.cache_ttl ?? 0));
   const terms = await rulebook.resultTerms(standing.tenant, tool);
   if (hit && fromColumn<Shaping>(hit.shaping)?.digest === terms?.digest) {
     const warnings = [...new Set([...call.warnings, ...(fromColumn<string[]>(hit.warnings) ?? [])])];
@@ -113,21 +122,24 @@ export async function cacheKeyOf(
   );
 }
 
-export function cachedResult(
-  db: Database,
-  tenant_id: string,
+/** The latest call of the account's tenant whose result may answer another with this key. */
+export async function cachedCall(
+  { db, reader }: CacheParts,
+  memory: MemoryAccount,
   cache_key: string,
   ttl: number,
-): Promise<Pick<CallRow, 'result' | 'response' | 'wording' | 'warnings' | 'shaping' | 'marked'> | null> {
-  return db.prisma.call.findFirst({
+): Promise<CallRow | undefined> {
+  const found = await db.prisma.call.findFirst({
     where: {
-      tenant_id,
+      tenant_id: memory.tenantId,
       cache_key,
       status: 'completed',
       erased_at: null,
       finished_at: { gt: secondsFromNow(-ttl) },
     },
-    select: { result: true, response: true, wording: true, warnings: true, shaping: true, marked: true },
+    select: { id: true },
     orderBy: { finished_at: 'desc' },
   });
+  const call = found ? await reader.find(memory, memory.tenantId, found.id) : undefined;
+  return call?.erased_at === null ? call : undefined;
 }

@@ -72,7 +72,7 @@ export class Replay {
     if (stored.lacking.length === 0) return stored;
     const { context, session, subject, userId } = standing;
     const variables = { tool, args, context, session, subject, userId, now: row.created_at };
-    const { failed } = givenFacts(wanted, variables, stored.values);
+    const { failed } = await givenFacts(wanted, variables, stored.values);
     const applies = (name: string): boolean => failed.includes(name) || !stored.lacking.includes(name);
     return { ...stored, failed: stored.failed.filter(applies), lacking: stored.lacking.filter(applies) };
   }

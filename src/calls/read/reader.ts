@@ -6,6 +6,7 @@ import { LIMITS } from '../../contract/limits.js';
 import { notFound, Problem } from '../../contract/problem.js';
 import type { Database } from '../../db/database.js';
 import { groupCommit } from '../../db/group-commit.js';
+import { firstThatFit, PART_BYTES, partsOf, totalBytes } from '../../db/heavy-rows.js';
 import { PAYLOAD_BYTES } from '../../db/payloads.js';
 import { afterIo } from '../../runtime/after-io.js';
 import type { MemoryAccount, Patience as MemoryPatience } from '../../runtime/memory.js';
@@ -27,9 +28,6 @@ const READ_CALLS = {
     SELECT wanted.number::int, c.* FROM unnest($1::text[], $2::float8[]) WITH ORDINALITY AS wanted(id, room, number),
     LATERAL (SELECT ${columnsOf('calls')} FROM calls WHERE id = wanted.id AND ${PAYLOAD_BYTES} <= room LIMIT 1) c`,
 };
-
-/** How much `each` holds at a time, unless one call is larger. */
-const PART_BYTES = 4 * 1024 * 1024;
 
 /** What it takes to read a call for one request or one step. */
 export interface ReadParts {
@@ -103,8 +101,7 @@ export class CallReader {
 
   /** Gives any number of calls, holding few at a time. Whoever keeps one must reserve room for it. */
   async *each(memory: MemoryAccount, heads: CallHead[]): AsyncGenerator<CallRow> {
-    for (let read = 0; read < heads.length; ) {
-      const part = firstThatFit(heads.slice(read), PART_BYTES);
+    for (const part of partsOf(heads)) {
       const before = memory.reserved;
       const calls = await this.all(memory, part);
       const reserved = memory.reserved - before;
@@ -113,13 +110,12 @@ export class CallReader {
       } finally {
         memory.release(reserved);
       }
-      read += part.length;
     }
   }
 
   /** The whole rows of these calls, as they are now. One that has been deleted is left out. */
   async all(memory: MemoryAccount, heads: CallHead[]): Promise<CallRow[]> {
-    await memory.reserve(heads.reduce((sum, { bytes }) => sum + bytes, 0) * WEIGHT.text);
+    await memory.reserve(totalBytes(heads) * WEIGHT.text);
     const calls = await Promise.all(
       heads.map(async ({ id, tenant_id, bytes }) => {
         await paced(memory, bytes);
@@ -137,16 +133,6 @@ export class CallReader {
 function seenBy<Call extends Owned>(caller: Caller, id: string, call: Call | undefined): Call {
   if (!call || !maySee(caller, call)) throw notFound('call', id);
   return call;
-}
-
-/** They end with the call that takes them past `bytes`. */
-function firstThatFit(heads: CallHead[], bytes: number): CallHead[] {
-  let total = 0;
-  return heads.filter((head) => {
-    const fits = total < bytes;
-    total += head.bytes;
-    return fits;
-  });
 }
 
 /** A sweep, or what follows a call's end, waits this long for its tenant's memory. Then it leaves the call for later. */

@@ -105,7 +105,7 @@ function selectedNames(catalog: Catalog, { tenant }: Caller, input: ClaimInput):
     );
     return selected.map(({ name }) => name);
   };
-  return tenant.memo(`claimable ${stringifyJson(input.tools)}`, load, (names) => (names?.length ?? 0) * 64);
+  return tenant.memo(`claimable ${stringifyJson(input.tools)}`, load);
 }
 
 async function claim(

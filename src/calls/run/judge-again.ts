@@ -168,7 +168,7 @@ async function awaitFacts(
 }
 
 async function outcomeOf(parts: JudgeAgainParts, call: StoredCall, verdict: Verdict): Promise<Outcome> {
-  const { row, standing, tool } = call;
+  const { row, standing } = call;
   if (verdict.decision.effect === 'deny') return denial(verdict);
 
   const { asks } = await afterGrants(parts.rulebook, standing, call, verdict);
@@ -177,8 +177,7 @@ async function outcomeOf(parts: JudgeAgainParts, call: StoredCall, verdict: Verd
   if (unanswered) return heldAgain(unanswered.decision, asks);
 
   // The call has been let through to run, so the cache is not asked for its result.
-  const toRun = { ...call, tool: { ...tool, cache_ttl: undefined }, warnings: [] };
-  const { status, sent, due_in, answerer, marked } = await place(parts, standing, toRun);
+  const { status, sent, due_in, answerer, marked } = await place(parts, standing, { ...call, warnings: [] });
   return { status, sent, due_in, answerer, marked, draws: { charges: verdict.charges, asks, answered } };
 }
 

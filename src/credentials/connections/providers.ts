@@ -22,6 +22,7 @@ import { NO_TOKENS } from './tokens.js';
 
 export const providers = new NamedTable<Rows.Provider, Provider>({
   kind: 'provider',
+  table: 'providers',
   model: (client) => client.provider,
   // An MCP server's provider is part of that server.
   unlisted: SERVER_PREFIX,

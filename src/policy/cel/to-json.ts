@@ -1,7 +1,7 @@
 import { isCelUint } from '@bufbuild/cel';
-import { ExactNumber, type JsonValue } from '../../json/index.js';
+import { ExactNumber, type JsonValue, stringifyJson } from '../../json/index.js';
 import { libraryText } from './library.js';
-import { Failure, PlainFailure, type StepAllowance, type Value } from './value.js';
+import { Failure, originalOf, PlainFailure, type StepAllowance, type Value } from './value.js';
 
 const NOT_JSON = new PlainFailure('its value cannot be written as JSON');
 const CHARACTERS_PER_STEP = 4;
@@ -25,6 +25,11 @@ function convert(value: Value, allowance: StepAllowance): JsonValue {
   }
   if (typeof value === 'bigint')
     return Number.isSafeInteger(Number(value)) ? Number(value) : new ExactNumber(String(value));
+  const original = originalOf(value);
+  if (original) {
+    allowance.spend(stringifyJson(original).length / CHARACTERS_PER_STEP);
+    return original;
+  }
   if (Array.isArray(value)) return value.map((item) => convert(item, allowance));
   if (value instanceof Map) {
     return Object.fromEntries(

@@ -1,6 +1,6 @@
 // The values that a condition computes with, and the allowance that bounds its work.
 
-import { ExactNumber, isJsonObject, isWrittenAhead } from '../../json/index.js';
+import { ExactNumber, isJsonObject, isWrittenAhead, type JsonValue, keysOf } from '../../json/index.js';
 import { TimeSlice } from '../../runtime/time-slice.js';
 
 /** An int is a `bigint` and a double a `number`. Other objects (timestamps, uints...) are the library's. */
@@ -58,6 +58,7 @@ const LONGEST_EXACT_INTEGER = 100;
 const MEMBERS_PER_LOOK = 32;
 
 const convertedAhead = new WeakMap<object, { value: Value; units: number }>();
+const originals = new WeakMap<object, JsonValue>();
 
 /**
  * Converts the large ones among these values in time slices, so that `fromJson` need not do it in one. A list that was
@@ -80,7 +81,7 @@ async function convertInSlices(json: object, slice: TimeSlice): Promise<void> {
   const size = { units: 4 };
   const value: Value[] | Map<Value, Value> = Array.isArray(json) ? [] : new Map();
   let count = 0;
-  for (const key of Array.isArray(json) ? json.keys() : Object.keys(json)) {
+  for (const key of Array.isArray(json) ? json.keys() : keysOf(json)) {
     if (++count % MEMBERS_PER_LOOK === 0 && slice.isOver) await slice.next();
     const member = (json as Record<string, unknown>)[key];
     if (isLarge(member)) await convertInSlices(member, slice);
@@ -88,7 +89,13 @@ async function convertInSlices(json: object, slice: TimeSlice): Promise<void> {
     else value.set(key, fromJson(member, size));
   }
   convertedAhead.set(json, { value, units: size.units });
+  originals.set(value, json as JsonValue);
   if (slice.isOver) await slice.next();
+}
+
+/** The large JSON that a list or map was converted from, which so need not be converted back. */
+export function originalOf(value: Value): JsonValue | undefined {
+  return typeof value === 'object' && value !== null ? originals.get(value) : undefined;
 }
 
 /** Converts JSON, and adds its items and characters to `size.units`. */

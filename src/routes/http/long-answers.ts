@@ -4,6 +4,9 @@ import { stringifyJson } from '../../json/index.js';
 import { piecesOfJson } from '../../json/pieces.js';
 import { afterIo } from '../../runtime/after-io.js';
 import { FairLimiter } from '../../runtime/fair-limiter.js';
+import { type MemoryAccount, WEIGHT } from '../../runtime/memory.js';
+import { BUFFERED_BYTES } from '../../runtime/read-body.js';
+import { shareIsFull } from '../../tenants/memory-share.js';
 
 const CHUNK_CHARACTERS = 256 * 1024;
 const CHUNK_PIECES = 4096;
@@ -12,13 +15,18 @@ const COPIED_CHARACTERS = 2 * 1024 * 1024;
 
 const encoders = new FairLimiter({ total: 2, perTenant: 1 });
 
-/** What to send for an answer. A long one is encoded a chunk at a time as it is sent, with other requests in between. */
-export function encoded(answer: unknown, tenantId: string): string | Readable {
+/**
+ * What to send for an answer. A long one is encoded a chunk at a time as it is sent, with other requests in between.
+ * It stays in memory until then, so it takes room in the account unless its route has reserved that already.
+ */
+export function encoded(answer: unknown, memory: MemoryAccount, mayRefuse: boolean): string | Readable {
   const text = stringifyJson(answer);
+  const lacking = text.length > BUFFERED_BYTES ? text.length * WEIGHT.answer - memory.reserved : 0;
+  if (lacking > 0 && !memory.tryReserve(lacking) && mayRefuse) throw shareIsFull();
   if (text.length <= CHUNK_CHARACTERS) return text;
   // So far that text only points to the answer's payloads. Taking any part of it would copy them all at once.
   const pieces = text.length <= COPIED_CHARACTERS ? [text] : piecesOfJson(answer);
-  return Readable.from(inPasses(chunksOf(pieces), tenantId), { objectMode: false });
+  return Readable.from(inPasses(chunksOf(pieces), memory.tenantId), { objectMode: false });
 }
 
 async function* inPasses(chunks: Iterator<string, void>, tenantId: string): AsyncGenerator<Buffer> {

@@ -22,12 +22,7 @@ interface NamedResource<Input extends TSchema, Answer extends TSchema> {
   /** What each route says or does differently. By default, all four are for admins. */
   routes: Record<Verb, Partial<RouteSpec> & { summary: string }>;
   table: {
-    list(
-      platform: Platform,
-      tenantId: string,
-      query: PageQuery,
-      owner?: Owner,
-    ): Promise<Page<Static<Answer>>>;
+    list(context: Context, tenantId: string, query: PageQuery, owner?: Owner): Promise<Page<Static<Answer>>>;
     read(platform: Platform, tenantId: string, at: Name): Promise<Static<Answer>>;
     delete(platform: Platform, caller: Caller, at: Name): Promise<void>;
   };
@@ -77,7 +72,7 @@ export function namedRoutes<Input extends TSchema, Answer extends TSchema>(
       answer: pageOf(answer),
       ...routes.list,
       handle: (context: Request) =>
-        table.list(context.platform, context.caller.tenant.id, context.query, owner?.(context, 'list')),
+        table.list(context, context.caller.tenant.id, context.query, owner?.(context, 'list')),
     },
     {
       path: `GET ${path}/:name`,

@@ -53,7 +53,8 @@ export function registerRoute(app: FastifyInstance, route: Route, services: Serv
         if (reply.sent || answer === reply) return reply;
         if (!route.answer) return reply.send();
         await afterIoFor(payer);
-        return sendJson(reply, answer, encoded(answer, payer));
+        // Whoever has changed something must learn what came of it.
+        return sendJson(reply, answer, encoded(answer, memory, method === 'GET'));
       } finally {
         // A client that leaves early frees nothing until the work on its request is over.
         onAbandon(reply)(() => memory.close());

@@ -27,7 +27,7 @@ export async function checkConfig(
       'The function has an argument of its own that is named "session".',
     );
   }
-  const setup = sealSetup(config, vault, context);
+  const setup = await sealSetup(config, vault, context);
   const errors = [
     ...beneath(`${pointer}/setup`, (await openSetup(setup, app, vault, tenant.id)).errors),
     ...beneath(`${pointer}/input`, await defaultInputErrors(declared, config, tenant.id)),

@@ -78,7 +78,7 @@ async function runApp(
     session,
     function: call.config.function ?? DEFAULT_FUNCTION,
     state: new SessionState(platform.db, tenant, call, namespace),
-    readSetup: (destinations: URL[]) => revealSetup(setup, app, secrets, destinations),
+    readSetup: (destinations: URL[]) => revealSetup(setup, app, secrets, destinations, tenant.id),
   };
   const outcome = await (app.runtime === 'javascript'
     ? runJavaScript(platform, sandboxes, { ...run, app })

@@ -4,14 +4,9 @@ import { describeFields, type FieldError, invalidField } from '../../contract/pr
 import type { AppConfig } from '../../contract/tool-configs/app.js';
 import type { SecretReader } from '../../credentials/secret-reader.js';
 import type { Vault } from '../../db/vault.js';
-import {
-  canonicalJson,
-  getOwn,
-  type JsonObject,
-  parseStored,
-  pointerTo,
-  stringifyJson,
-} from '../../json/index.js';
+import { canonicalJson, getOwn, type JsonObject, pointerTo, stringifyJson } from '../../json/index.js';
+import { readStored } from '../../json/read.js';
+import { mapInSlices, TimeSlice } from '../../runtime/time-slice.js';
 import { prepareArguments } from '../../schema/index.js';
 import { MASK, referencedSecret, SECRET_REFERENCE } from '../http/secret-references.js';
 import { parseRef } from '../published/ref.js';
@@ -21,13 +16,13 @@ import type { PublishedApp } from './definition.js';
 type Setup = AppConfig['setup'];
 
 /** A value that has not changed stays the same text, so that it makes no new version of the tool. */
-export function sealSetup(
+export async function sealSetup(
   config: AppConfig,
   vault: Vault,
   { tenant, previous, pointer }: PrepareContext<AppConfig>,
-): Setup {
+): Promise<Setup> {
   const sameApp = previous && parseRef(previous.ref).name === parseRef(config.ref).name;
-  return mapValues(config.setup, (value, key) => {
+  const seal = async (key: string, value: unknown): Promise<unknown> => {
     if (isReference(value)) return value;
     const stored = sameApp ? getOwn(previous.setup ?? {}, key) : undefined;
     const sealed = typeof stored === 'string' && !isReference(stored) ? stored : undefined;
@@ -37,13 +32,22 @@ export function sealSetup(
       throw invalidField(pointerTo(`${pointer}/setup`, key), detail);
     }
     const same =
-      sealed && canonicalJson(parseStored(vault.decrypt(tenant.id, sealed))) === canonicalJson(value);
+      sealed &&
+      canonicalJson(await readStored(vault.decrypt(tenant.id, sealed), tenant.id)) === canonicalJson(value);
     return same ? sealed : vault.encrypt(tenant.id, stringifyJson(value));
-  });
+  };
+  const slice = new TimeSlice();
+  const members: [string, unknown][] = [];
+  for (const [key, value] of Object.entries(config.setup ?? {})) {
+    if (slice.isOver) await slice.next();
+    members.push([key, await seal(key, value)]);
+  }
+  return config.setup && Object.fromEntries(members);
 }
 
 export function maskSetup(setup: Setup): Setup {
-  return mapValues(setup, (value) => (isReference(value) ? value : MASK));
+  const masked = Object.entries(setup ?? {}).map(([key, value]) => [key, isReference(value) ? value : MASK]);
+  return setup && Object.fromEntries(masked);
 }
 
 /** The values with the schema's defaults, and with references to secrets still in place. */
@@ -53,9 +57,11 @@ export async function openSetup(
   vault: Vault,
   tenantId: string,
 ): Promise<{ values: JsonObject; errors: FieldError[] }> {
-  const open = (stored: unknown): unknown =>
-    isReference(stored) ? stored : parseStored(vault.decrypt(tenantId, String(stored)));
-  const values = (mapValues(setup, open) ?? {}) as JsonObject;
+  const members = await mapInSlices(Object.entries(setup ?? {}), ([key, stored]) => {
+    const text = isReference(stored) ? stringifyJson(stored) : vault.decrypt(tenantId, String(stored));
+    return `${JSON.stringify(key)}:${text}`;
+  });
+  const values = await readStored<JsonObject>(`{${members.join()}}`, tenantId);
   if (!app.setup_schema) return { values, errors: [] };
   const prepared = await prepareArguments(app.setup_schema as JsonObject, values, undefined, tenantId);
   // A reference need not look like the secret that it stands for.
@@ -74,6 +80,7 @@ export async function revealSetup(
   app: PublishedApp,
   secrets: SecretReader,
   destinations: URL[],
+  tenantId: string,
 ): Promise<JsonObject> {
   if (errors.length > 0) {
     const where = describeFields(errors);
@@ -93,13 +100,10 @@ export async function revealSetup(
     }
   }
   if (escaped.size === 0) return values;
-  return parseStored(text.replace(SECRET_REFERENCE, (_reference, name: string) => escaped.get(name) ?? ''));
+  const revealed = text.replace(SECRET_REFERENCE, (_reference, name: string) => escaped.get(name) ?? '');
+  return readStored<JsonObject>(revealed, tenantId);
 }
 
 function isReference(value: unknown): boolean {
   return typeof value === 'string' && referencedSecret(value) !== undefined;
-}
-
-function mapValues(setup: Setup, convert: (value: unknown, key: string) => unknown): Setup {
-  return setup && Object.fromEntries(Object.entries(setup).map(([key, value]) => [key, convert(value, key)]));
 }

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { CallConfig } from '../../contract/tool-configs/call.js';
-import { indentedJson, isJsonObject, type JsonValue, stringifyJson } from '../../json/index.js';
+import { indentedJson, isJsonObject, type JsonValue, keysOf, stringifyJson } from '../../json/index.js';
 import { escapeHeader, escapeUrl } from '../http/escape.js';
 import type { RequestBody } from '../http/http-tool.js';
 import { isJsonType } from '../http/media-types.js';
@@ -136,7 +136,7 @@ function partsOf(
 
 /** A file is `{base64, filename?, content_type?}`, or `{text, filename, content_type?}`. */
 function fileOf(argument: string, value: JsonValue): Content | undefined {
-  if (!isJsonObject(value) || !Object.keys(value).every((key) => FILE_KEYS.has(key))) return undefined;
+  if (!isJsonObject(value) || !keysOf(value).every((key) => FILE_KEYS.has(key))) return undefined;
   const { base64, text, filename, content_type } = value;
   const labels = {
     filename: typeof filename === 'string' ? filename : undefined,

@@ -1,6 +1,6 @@
 // Writes values into URLs, headers and forms, in the styles that OpenAPI defines.
 import type { CallParameter } from '../../contract/tool-configs/call.js';
-import { isJsonObject, type JsonValue, stringifyJson } from '../../json/index.js';
+import { isJsonObject, type JsonValue, keysOf, stringifyJson } from '../../json/index.js';
 import { isJsonType } from './media-types.js';
 
 export type Writing = Omit<CallParameter, 'in'>;
@@ -82,7 +82,7 @@ function bracketed(name: string, value: JsonValue, numberLists: boolean, encode:
     );
   }
   if (!isJsonObject(value)) return [[encode(name), encode(plainText(value))]];
-  const keys = Object.keys(value);
+  const keys = keysOf(value);
   if (keys.length === 0) return nothing(encode);
   return keys.flatMap((key) => bracketed(`${name}[${key}]`, value[key] ?? null, true, encode));
 }

@@ -31,6 +31,7 @@ const OAUTH_FIELDS = ['type', 'client_id', 'secret', 'registration', 'scopes', '
 
 export const servers = new NamedTable<Rows.McpServer, McpServer>({
   kind: 'mcp_server',
+  table: 'mcp_servers',
   noun: 'MCP server',
   model: (client) => client.mcpServer,
   show,

@@ -7,9 +7,12 @@ import type { Database, Rows, Transaction } from '../../db/database.js';
 import { Prisma } from '../../db/generated/client.js';
 import { deleteInParts } from '../../db/in-parts.js';
 import { rowsFor, toPage, versionCursor } from '../../db/page.js';
-import { canonicalJson, parseStored, stringifyJson } from '../../json/index.js';
+import { canonicalJson, stringifyJson } from '../../json/index.js';
+import { readStored } from '../../json/read.js';
 import { WEIGHT } from '../../runtime/memory.js';
+import { paced } from '../../runtime/pacing.js';
 import { type Author, changeConfig, checkIfMatch, type Stored } from '../../tenants/change-config.js';
+import { definitionReads } from '../../tenants/memory-share.js';
 import type { Tenant } from '../../tenants/tenant.js';
 import { formatRef, type Ref } from './ref.js';
 
@@ -35,9 +38,9 @@ export class PublishedStore<Definition extends object> {
     return changeConfig(this.db, author, async ({ tx, record }) => {
       const latest = await this.findRow(tx, author.tenant.id, { name, version: undefined });
       checkIfMatch(ifMatch, latest?.version);
-      if (latest && canonicalJson(parseStored(latest.definition)) === canonicalJson(definition)) {
-        return { resource: this.show(latest), created: false };
-      }
+      const stored = latest && (await readStored<Definition>(latest.definition, key.tenant_id));
+      if (latest && canonicalJson(stored) === canonicalJson(definition))
+        return { resource: await this.show(latest), created: false };
       const now = new Date();
       const change = { deleted_at: null, updated_by: author.subject, updated_at: now };
       const { version } = await tx.published.upsert({
@@ -55,24 +58,21 @@ export class PublishedStore<Definition extends object> {
         },
       });
       record({ type: `${this.kind}.${latest ? 'updated' : 'created'}`, id: name, data: { version } });
-      return { resource: this.show(row), created: !latest };
+      return { resource: await this.show(row), created: !latest };
     });
   }
 
   async read(tenantId: string, ref: Ref): Promise<Definition & PublishedVersion> {
-    const row = await this.findRow(this.db.prisma, tenantId, ref);
-    if (!row) throw notFound(this.kind, ref.version === undefined ? ref.name : formatRef(ref));
-    return this.show(row);
+    const { published } = await this.find(tenantId, ref);
+    if (!published) throw notFound(this.kind, ref.version === undefined ? ref.name : formatRef(ref));
+    return published;
   }
 
   /** What a call runs. It throws a `CallFailure` if that has been deleted. */
   async load(tenant: Tenant, ref: Ref): Promise<Definition & PublishedVersion> {
     const { published } = await tenant.memo(
       `${this.kind} ${formatRef(ref)}`,
-      async () => {
-        const row = await this.findRow(this.db.prisma, tenant.id, ref);
-        return { published: row && this.show(row), bytes: row?.definition.length ?? 0 };
-      },
+      () => this.find(tenant.id, ref),
       ({ bytes }) => bytes * WEIGHT.text,
     );
     if (published) return published;
@@ -146,6 +146,18 @@ export class PublishedStore<Definition extends object> {
     return { tenant_id: tenantId, kind: this.kind, name };
   }
 
+  private find(
+    tenantId: string,
+    ref: Ref,
+  ): Promise<{ published?: Definition & PublishedVersion; bytes: number }> {
+    return definitionReads.run(tenantId, async () => {
+      const row = await this.findRow(this.db.prisma, tenantId, ref);
+      if (!row) return { bytes: 0 };
+      await paced(tenantId, row.definition.length);
+      return { published: await this.show(row), bytes: row.definition.length };
+    });
+  }
+
   private findRow(tx: Transaction, tenantId: string, ref: Ref): Promise<Rows.PublishedVersion | null> {
     return tx.publishedVersion.findFirst({
       where: { ...this.keyOf(tenantId, ref.name), version: ref.version },
@@ -153,8 +165,8 @@ export class PublishedStore<Definition extends object> {
     });
   }
 
-  private show(row: Rows.PublishedVersion): Definition & PublishedVersion {
-    return { ...showVersion(row), ...parseStored<Definition>(row.definition) };
+  private async show(row: Rows.PublishedVersion): Promise<Definition & PublishedVersion> {
+    return { ...showVersion(row), ...(await readStored<Definition>(row.definition, row.tenant_id)) };
   }
 }
 

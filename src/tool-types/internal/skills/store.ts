@@ -9,6 +9,7 @@ import type { Platform } from '../../../tenants/platform.js';
 
 export const skills = new NamedTable<Rows.Skill, Skill>({
   kind: 'skill',
+  table: 'skills',
   model: (client) => client.skill,
   show: showSkill,
 });
