@@ -29,6 +29,8 @@ _LONGEST_DELAY = 5
 # A longer Retry-After is the caller's to deal with.
 _LONGEST_RETRY_AFTER = 60
 _VISIBLE = bytes(range(ord("!"), ord("~") + 1))
+_LONGEST_IDEMPOTENCY_KEY = 1024
+_FITS_A_HEADER = re.compile(r"[\t -~\x80-\xff]+")
 _MAY_BE_A_KEY = re.compile(r"[\w.-]{32,}")
 _NO_KEY = "This client has no key. Give it one as `key`, or set TOOLBOOTH_KEY."
 
@@ -237,14 +239,24 @@ def _wait_of(request: Request) -> float:
     return float(request.get("query", {}).get("wait") or 0)
 
 
-def _header_texts(headers: Mapping[str, Any]) -> dict[str, str]:
-    texts = {name: str(value) for name, value in headers.items() if value is not None}
+def _header_texts(headers: Mapping[str, Any]) -> dict[str, str | bytes]:
+    given = {name: str(value) for name, value in headers.items() if value is not None}
+    texts: dict[str, str | bytes] = {**given}
     if "idempotency-key" in headers:
-        # A header holds only ASCII, and a key may be any text.
-        texts["idempotency-key"] = quote(texts.get("idempotency-key") or uuid.uuid4().hex, safe=_VISIBLE)
+        texts["idempotency-key"] = _as_header(given.get("idempotency-key") or uuid.uuid4().hex)
     if isinstance(headers.get("if-match"), int):
         texts["if-match"] = f'"{headers["if-match"]}"'
     return texts
+
+
+def _as_header(key: str) -> str | bytes:
+    """A key may be any text. Spelled in another way, it would no longer find the call that it has made."""
+    encoded = quote(key, safe=_VISIBLE)
+    trimmed = key.strip("\t\n\r ")
+    # The server would refuse this spelling, so it has made no call, and TypeScript's can be taken.
+    if len(encoded) > _LONGEST_IDEMPOTENCY_KEY and _FITS_A_HEADER.fullmatch(trimmed):
+        return trimmed.encode("latin-1")
+    return encoded
 
 
 def _query_text(value: Any) -> str:

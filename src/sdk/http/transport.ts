@@ -264,10 +264,13 @@ export abstract class Resource {
   constructor(protected readonly http: Transport) {}
 }
 
+/** What a header carries: Latin-1 with no control character but the tab, between blanks that are dropped. */
+const FITS_A_HEADER = /^[\t\n\r ]*[!-~\x80-\xff](?:[\t -~\x80-\xff]*[!-~\x80-\xff])?[\t\n\r ]*$/;
+
 /**
- * A key may be any text, but a header holds only Latin-1. A key that fits goes as it is: spelled in another way, it
- * would no longer find the call that it has made.
+ * A key may be any text. One that fits a header goes as it is: spelled in another way, it would no longer find the
+ * call that it has made. Any other is spelled as the Python package does. An empty one is the server's to refuse.
  */
 function asHeader(key: string): string {
-  return /[\u0100-\uffff]/.test(key) ? key.replace(/[^!-~]+/g, encodeURIComponent) : key;
+  return FITS_A_HEADER.test(key) ? key : key.replace(/[^!-~]+/g, encodeURIComponent);
 }
