@@ -1,4 +1,6 @@
 import { type Static, Type } from '@sinclair/typebox';
+import { GetErrorFunction, SetErrorFunction } from '@sinclair/typebox/errors';
+import { isJsonObject } from '../json/index.js';
 import { Call, callSetting } from './calls.js';
 import { Format } from './catalog.js';
 import { SelectorInput } from './policy.js';
@@ -14,16 +16,52 @@ import {
   timestamp,
 } from './shapes.js';
 
+const ProviderCalls = Type.Array(anyJson(), {
+  maxItems: 10_000,
+  description:
+    "The provider's own array: `tool_calls`, `output`, `content` or `parts`. Items that are not tool calls are skipped.",
+});
+
+/** Where replies and messages keep their calls. A chat message may have a list as `content` too, so that is last. */
+const PLACES_OF_CALLS = [
+  'choices[0].message.tool_calls',
+  'candidates[0].content.parts',
+  'message.tool_calls',
+  'content.parts',
+  'tool_calls',
+  'output',
+  'parts',
+  'content',
+];
+
+function valueAt(value: unknown, place: string): unknown {
+  return place.split(/\W+/).reduce((part, step) => {
+    if (Array.isArray(part)) return part[Number(step)];
+    return isJsonObject(part) ? part[step] : undefined;
+  }, value);
+}
+
+function whatToSend(given: unknown): string {
+  const place = PLACES_OF_CALLS.find((one) => Array.isArray(valueAt(given, one)));
+  return place
+    ? `This is a whole reply or message. Send its "${place}" as "calls"`
+    : `Expected array. Send the provider's "tool_calls", "output", "content" or "parts" as "calls"`;
+}
+
+// TypeBox has one function for the wording of all errors, so any other error is passed on.
+const usualWording = GetErrorFunction();
+SetErrorFunction((error) =>
+  error.schema === ProviderCalls && !Array.isArray(error.value)
+    ? whatToSend(error.value)
+    : usualWording(error),
+);
+
 export const BatchInput = named(
   'BatchInput',
   closed(
     {
       format: Format,
-      calls: Type.Array(anyJson(), {
-        maxItems: 10_000,
-        description:
-          "The provider's own array: `tool_calls`, `output`, `content` or `parts`. Items that are not tool calls are skipped.",
-      }),
+      calls: ProviderCalls,
       tools: Type.Optional(SelectorInput),
       ...callSetting,
     },

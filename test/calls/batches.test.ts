@@ -289,6 +289,27 @@ test('a turn without calls is final at once, and one in the wrong format or too 
   expect((await postTurn(t.agent, Array(128).fill(toolUse('ping')))).results).toHaveLength(128);
 });
 
+test("a provider's whole reply is refused with the part of it to send", async () => {
+  const t = await createTenant();
+  const message = { role: 'assistant', content: [], tool_calls: [chatCall('c1', 'ping', '{}')] };
+  const content = { role: 'model', parts: [{ functionCall: { name: 'ping', args: {} } }] };
+  const whole = (part) => `This is a whole reply or message. Send its "${part}" as "calls".`;
+  const other = `Expected array. Send the provider's "tool_calls", "output", "content" or "parts" as "calls".`;
+  for (const [format, calls, detail] of [
+    ['anthropic', { role: 'assistant', content: [toolUse('ping')] }, whole('content')],
+    ['openai-chat', { choices: [{ message }] }, whole('choices[0].message.tool_calls')],
+    ['openai-chat', message, whole('tool_calls')],
+    ['openai-responses', { object: 'response', output: [] }, whole('output')],
+    ['gemini', { candidates: [{ content }] }, whole('candidates[0].content.parts')],
+    ['gemini', content, whole('parts')],
+    ['openai-chat', { choices: [null], content: 'Done.' }, other],
+    ['anthropic', 'Done.', other],
+  ]) {
+    const { body } = await t.agent.post('/v1/batches', { format, calls }).expect(422);
+    expect(body.errors).toEqual([{ pointer: '/calls', detail }]);
+  }
+});
+
 test("a batch is its subject's and the reviewers' to read", async () => {
   const [{ t }, stranger] = await Promise.all([setUp(), createTenant()]);
   const [older, { id }] = [await postTurn(t.agent, []), await postTurn(t.agent, [toolUse('ping')])];
