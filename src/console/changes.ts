@@ -53,3 +53,23 @@ export function changesOf(from: unknown, to: unknown, place: string[] = []): Cha
   }
   return parts && parts.length <= MOST_PARTS ? parts : [{ place, from, to }];
 }
+
+/** The part of a form's field that tells which numbers have a unit. */
+export interface Units {
+  withUnit?(value: number): string;
+  fields?: Record<string, Units>;
+  item?: Units;
+}
+
+/** A value in which each number that its form shows with a unit is that text. It is for reading only. */
+export function asWritten(value: unknown, { fields, item, withUnit }: Units = {}): unknown {
+  if (typeof value === 'number') return withUnit?.(value) ?? value;
+  if (item && Array.isArray(value)) return value.map((one) => asWritten(one, item));
+  if (!isJsonObject(value) || !(fields || item)) return value;
+  return Object.fromEntries(
+    Object.entries(value).map(([name, member]) => [
+      name,
+      asWritten(member, (fields && getOwn(fields, name)) ?? item),
+    ]),
+  );
+}

@@ -22,6 +22,12 @@ export function duration(ms: number): string {
   return partsOf(ms).join(' ');
 }
 
+/** For what is set: one that `duration` would round stays in seconds, so that no change is hidden. */
+export function exactDuration(seconds: number): string {
+  const isExact = seconds > 0 && Number(seconds.toFixed(1)) === seconds;
+  return isExact ? duration(seconds * 1000) : `${seconds} s`;
+}
+
 /** For what is measured and not set: its two largest units, and no seconds from a minute up. */
 export function roughly(ms: number): string {
   return partsOf(ms < 60_000 ? ms : ms - (ms % 60_000))

@@ -251,9 +251,13 @@ test('a tool is made in a form, tried, edited as YAML, switched off and rolled b
   await typeYaml(page, 'type: [');
   await press(page, 'Form');
   await see(page.locator('.fault'), /line 1/);
-  await typeYaml(page, '{description: Pongs., type: client, fixed: {id: 9007199254740993}}');
+  await typeYaml(
+    page,
+    '{description: Pongs., type: client, timeout: 30.04, result_timeout: 5400, fixed: {id: 9007199254740993, timeout: 600}}',
+  );
   await press(page, 'Form');
   expect(await field(page, 'Description').inputValue()).toBe('Pongs.');
+  await see(page, 'Result timeout 1 h → 1 h 30 min');
   await press(page, 'Save');
   await page.getByRole('switch', { name: 'Enabled' }).click();
   await confirm(page, 'Disable');
@@ -269,11 +273,16 @@ test('a tool is made in a form, tried, edited as YAML, switched off and rolled b
     expect.stringMatching(/^Version 2\s+Roll back to this.*Description Pings\. → Pongs\./s),
     expect.stringMatching(/^Version 1\s+Roll back to this.*Description\s+Pings\./s),
   ]);
+  await see(page, 'Result timeout 1 h → 1 h 30 min');
+  // No rounding hides a change, and an argument is no duration, whatever its name.
+  await see(page, 'Timeout 30 s → 30.04 s');
+  await see(page, /Fixed added.*Timeout\s*600(?! ?s)/s);
   await page.getByRole('button', { name: 'Roll back to this' }).nth(1).click();
+  await see(page.getByRole('dialog'), 'Result timeout 1 h 30 min → 1 h');
   await see(page.getByRole('dialog'), 'Pongs. → Pings.');
   await confirm(page, 'Roll back');
   await page.getByRole('heading', { name: 'Version 4, in use' }).waitFor();
-  await see(page, 'ping is loosened: enabled goes from false to true; fixed loses "id".');
+  await see(page, 'ping is loosened: enabled goes from false to true; fixed loses "id"');
   await page.getByRole('switch', { name: 'Hold every call' }).click();
   await page.getByRole('heading', { name: 'Version 5, in use' }).waitFor();
   expect(await t.admin.read('/v1/tools/ping')).toMatchObject({
@@ -478,12 +487,14 @@ test("a policy shows each rule's terms, asks before a draft is lost, and merges 
     .toEqual(Array(2).fill('Discard what you have not saved?'));
   await page.waitForURL(/policy\/edit$/);
 
-  await t.policy({ preset: 'paranoid', rules: [{ name: 'theirs', when: 'false', effect: 'ask' }, big] });
+  const theirs = { name: 'theirs', when: 'false', effect: 'ask', approval: { expires_in: 7200 } };
+  await t.policy({ preset: 'paranoid', rules: [theirs, big] });
   await press(page, TRY);
   await see(page, '1 of 1 call in the last week');
   await see(page, 'What was not replayed');
   await press(page, 'Save');
   await see(page.locator('.save-bar'), 'Preset trusting → paranoid');
+  await see(page.locator('.save-bar'), /Expires in\s*2 h/);
   await press(page, 'Add my changes to theirs');
   await press(page, TRY);
   await press(page, 'Save');

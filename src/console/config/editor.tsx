@@ -123,7 +123,7 @@ export function Editor(props: EditorProps): VNode {
       {theirs ? (
         <Notice tone="warn">
           <strong>Someone else saved first. They changed:</strong>
-          <Changes from={base.value} to={theirs.value} />
+          <Changes fields={fields} from={base.value} to={theirs.value} />
           <div class="row">
             <Button onClick={() => goOn(theirs, merged(base.value, draft, theirs.value) as JsonObject)}>
               Add my changes to theirs
@@ -179,7 +179,7 @@ export function Editor(props: EditorProps): VNode {
         )}
         {isChanged && base.version !== undefined && (
           <Section title="Your changes">
-            <Changes from={base.value} to={withoutCredentials(fields, draft)} />
+            <Changes fields={fields} from={base.value} to={withoutCredentials(fields, draft)} />
           </Section>
         )}
         {isTried && <Findings>{tried.findings}</Findings>}

@@ -11,7 +11,7 @@ import { labelled, missing, NumberControl, text, useNames, useTyped } from '../f
 import { useLoad, useSettled } from '../loading.js';
 import { Input } from '../ui/fields.js';
 import { plainly, spelledOut, Text } from '../ui/text.js';
-import { duration, listed, TIME_UNITS } from '../wording.js';
+import { duration, exactDuration, listed, TIME_UNITS } from '../wording.js';
 
 /** A choice offers this many. Any other name can be written in the YAML view. */
 export const OFFERED = { limit: 500 };
@@ -203,7 +203,7 @@ export const seconds = kindOfField(
       />
     );
   },
-  { show: (value) => <span>{duration(Number(value) * 1000)}</span> },
+  { show: (value) => <span>{duration(Number(value) * 1000)}</span>, withUnit: exactDuration },
 );
 
 /** Names with a text each, such as headers. */

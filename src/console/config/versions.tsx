@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import type { Rollback } from '../../contract/rollbacks.js';
+import type { Fields } from '../forms/field.js';
 import type { Paged } from '../loading.js';
 import { link } from '../router.js';
 import { Dialog, Opener } from '../ui/dialog.js';
@@ -18,6 +19,8 @@ interface Version {
 
 interface VersionsProps<Item> {
   versions: Paged<Item>;
+  /** The form that edits it. */
+  fields: Fields;
   /** Shows the oldest version, which has none to be compared with. */
   whole(item: Item): VNode;
   /** Stores an old version anew, in place of `latest`. It is absent for those who may not. */
@@ -28,6 +31,7 @@ interface VersionsProps<Item> {
 
 export function Versions<Item extends Version>({
   versions,
+  fields,
   whole,
   restore,
   consequence,
@@ -41,7 +45,7 @@ export function Versions<Item extends Version>({
           onSubmit={() => restore?.(old, latest).then(versions.reload)}
           onClose={onClose}
         >
-          <Changes from={editable(latest).value} to={editable(old).value} />
+          <Changes fields={fields} from={editable(latest).value} to={editable(old).value} />
           <p class="muted">It is stored as a new version. {consequence}</p>
         </Dialog>
       )}
@@ -64,7 +68,11 @@ export function Versions<Item extends Version>({
                 >
                   <div class="card section">
                     <small>{item.updated_at && <Moment time={item.updated_at} />}</small>
-                    {older ? <Changes from={editable(older).value} to={editable(item).value} /> : whole(item)}
+                    {older ? (
+                      <Changes fields={fields} from={editable(older).value} to={editable(item).value} />
+                    ) : (
+                      whole(item)
+                    )}
                   </div>
                 </Section>
               );

@@ -24,6 +24,8 @@ export interface Field {
   names?(): Promise<string[]>;
   /** How its value is shown where it is only read, if not as it is stored. */
   show?(value: JsonValue): VNode;
+  /** How its number is written in a list of changes. No two numbers may give the same text. */
+  withUnit?(value: number): string;
   /** An object's members. */
   fields?: Fields;
   /** A list's items, or the members that `fields` does not name. */

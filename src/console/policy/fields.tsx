@@ -144,7 +144,7 @@ const ruleList = kindOfField((props): VNode => {
 });
 
 export function rules(options?: FieldOptions): Field {
-  return ruleList('Rules', options);
+  return ruleList('Rules', { item: RULE, ...options });
 }
 
 /** A plain number is stored as one, and anything else as an expression. */

@@ -10,6 +10,7 @@ import { Page, Tabs } from '../ui/layout.js';
 import { Await } from '../ui/states.js';
 import { inWords } from '../wording.js';
 import { PolicyEditor } from './editor.js';
+import { POLICY_FIELDS } from './fields.js';
 import { Grants } from './grants.js';
 import { PolicyOverview } from './overview.js';
 import { NewPause, Pauses } from './pauses.js';
@@ -62,6 +63,7 @@ function PolicyVersions(): VNode {
       {rolledBack && <AfterRollback done={rolledBack} />}
       <Versions
         versions={versions}
+        fields={POLICY_FIELDS}
         whole={(policy) => (
           <div class="stack">
             <PolicyOverview policy={policy} />

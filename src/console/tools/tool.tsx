@@ -180,6 +180,7 @@ function ToolVersions({ name, onChanged, onRolledBack }: VersionsProps): VNode {
       {isAdmin && <a href={withQuery(link('approvals'), { tool: name })}>Its held calls</a>}
       <Versions
         versions={versions}
+        fields={TOOL_FIELDS}
         whole={(tool) => <Reading fields={TOOL_FIELDS} value={editable(tool).value} />}
         restore={isAdmin ? restore : undefined}
         consequence="Calls that are already held keep the version that they were made with."

@@ -1,8 +1,8 @@
 import { createTwoFilesPatch } from 'diff';
 import type { VNode } from 'preact';
 import type { Change as Difference } from '../../contract/rollbacks.js';
-import { type Change, changesOf, DIFF_MS } from '../changes.js';
-import { placeInWords } from '../wording.js';
+import { asWritten, type Change, changesOf, DIFF_MS, type Units } from '../changes.js';
+import { exactDuration, placeInWords } from '../wording.js';
 import { Code, Text } from './text.js';
 import { Value } from './values.js';
 
@@ -67,16 +67,31 @@ export function ChangeList({ changes }: { changes: Change[] }): VNode {
   );
 }
 
-/** Differences as the API gives them, with a pointer for each and null for a missing side. */
+/** Named here, so that the inbox need not load the tool's form. */
+const TOOL_DURATIONS = ['/timeout', '/result_timeout', '/cache_ttl'];
+
+/** A tool's differences as the API gives them, with a pointer for each and null for a missing side. */
 export function ServerChanges({ changes }: { changes: Difference[] }): VNode {
-  const placed = changes.map(({ pointer, from, to }) => ({
-    place: [placeInWords(pointer)],
-    from: from ?? undefined,
-    to: to ?? undefined,
-  }));
+  const placed = changes.map(({ pointer, from, to }) => {
+    const field = TOOL_DURATIONS.includes(pointer) ? { withUnit: exactDuration } : undefined;
+    return {
+      place: [placeInWords(pointer)],
+      from: asWritten(from ?? undefined, field),
+      to: asWritten(to ?? undefined, field),
+    };
+  });
   return <ChangeList changes={placed} />;
 }
 
-export function Changes({ from, to }: { from: unknown; to: unknown }): VNode {
-  return <ChangeList changes={changesOf(from, to)} />;
+/** With the `fields` of their form, numbers get the units that they have there. */
+export function Changes({
+  from,
+  to,
+  fields,
+}: {
+  from: unknown;
+  to: unknown;
+  fields?: Units['fields'];
+}): VNode {
+  return <ChangeList changes={changesOf(asWritten(from, { fields }), asWritten(to, { fields }))} />;
 }
