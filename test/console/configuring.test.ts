@@ -290,6 +290,25 @@ test('a tool is made in a form, tried, edited as YAML, switched off and rolled b
     require_approval: true,
     call: { input_schema: { type: 'object', properties: { n: { type: 'integer' } }, required: ['n'] } },
   });
+
+  await visit(page, 'import/tools');
+  const loose = (name) => ({
+    name,
+    description: 'Pings.',
+    type: 'client',
+    require_approval: false,
+    timeout: 120,
+  });
+  await fill(page, { Definitions: JSON.stringify({ tools: ['ping', 'pong'].map(loose), nextCursor: '2' }) });
+  await press(page, 'Preview');
+  await see(page, 'Timeout 30 s → 2 min');
+  expect(await page.locator('details.warn').innerText()).toMatch(
+    /^2 warnings\nThe listing has a "nextCursor", so .*\nping is loosened: /,
+  );
+  // After the import, only what the preview could not know is said.
+  await t.tool('pong', { require_approval: true });
+  await press(page, 'Import');
+  await see(page, /Saved, with a warning\.\s+pong is loosened: /);
 });
 
 test("replacing a secret's value keeps its hosts, and nothing new takes a name that is in use", async () => {
