@@ -1,5 +1,4 @@
 import { type Static, Type } from '@sinclair/typebox';
-import { GetErrorFunction, SetErrorFunction } from '@sinclair/typebox/errors';
 import { isJsonObject } from '../json/index.js';
 import { Call, callSetting } from './calls.js';
 import { Format } from './catalog.js';
@@ -14,13 +13,8 @@ import {
   nullable,
   pageQuery,
   timestamp,
+  WHEN_NO_LIST,
 } from './shapes.js';
-
-const ProviderCalls = Type.Array(anyJson(), {
-  maxItems: 10_000,
-  description:
-    "The provider's own array: `tool_calls`, `output`, `content` or `parts`. Items that are not tool calls are skipped.",
-});
 
 /** Where replies and messages keep their calls. A chat message may have a list as `content` too, so that is last. */
 const PLACES_OF_CALLS = [
@@ -44,24 +38,21 @@ function valueAt(value: unknown, place: string): unknown {
 function whatToSend(given: unknown): string {
   const place = PLACES_OF_CALLS.find((one) => Array.isArray(valueAt(given, one)));
   return place
-    ? `This is a whole reply or message. Send its "${place}" as "calls"`
-    : `Expected array. Send the provider's "tool_calls", "output", "content" or "parts" as "calls"`;
+    ? `This is a whole reply or message. Send its "${place}" as "calls".`
+    : `Expected array. Send the provider's "tool_calls", "output", "content" or "parts" as "calls".`;
 }
-
-// TypeBox has one function for the wording of all errors, so any other error is passed on.
-const usualWording = GetErrorFunction();
-SetErrorFunction((error) =>
-  error.schema === ProviderCalls && !Array.isArray(error.value)
-    ? whatToSend(error.value)
-    : usualWording(error),
-);
 
 export const BatchInput = named(
   'BatchInput',
   closed(
     {
       format: Format,
-      calls: ProviderCalls,
+      calls: Type.Array(anyJson(), {
+        maxItems: 10_000,
+        description:
+          "The provider's own array: `tool_calls`, `output`, `content` or `parts`. Items that are not tool calls are skipped.",
+        [WHEN_NO_LIST]: whatToSend,
+      }),
       tools: Type.Optional(SelectorInput),
       ...callSetting,
     },

@@ -66,6 +66,10 @@ export function label(options?: SchemaOptions): TString {
   return Type.String({ minLength: 1, maxLength: 256, pattern: '^[^\\u0000-\\u001f\\u007f]*$', ...options });
 }
 
+/** The option of a list's schema that says what to send in place of something else. */
+export const WHEN_NO_LIST = Symbol('when no list');
+export type Advice = (given: unknown) => string;
+
 export const NAME_PATTERN = '^[A-Za-z_][A-Za-z0-9_.-]{0,127}$';
 
 /** The name of a tool, a secret or any other configured resource. */

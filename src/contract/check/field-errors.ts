@@ -3,7 +3,7 @@ import { Errors, type ValueError, ValueErrorType } from '@sinclair/typebox/error
 import { isJsonObject, pointerTo } from '../../json/index.js';
 import { didYouMean } from '../nearest.js';
 import type { FieldError } from '../problem.js';
-import { NAME_PATTERN } from '../shapes.js';
+import { type Advice, NAME_PATTERN, WHEN_NO_LIST } from '../shapes.js';
 import { discriminatorOf, intendedVariant, wordsOf } from './variants.js';
 
 const MAX_ERRORS = 10;
@@ -56,7 +56,8 @@ function expectedWords(words: string[], value: unknown): string {
   return `Expected one of: ${words.join(', ')}.${typeof value === 'string' ? didYouMean(value, words) : ''}`;
 }
 
-function describe({ type, schema, message }: ValueError): string {
+function describe({ type, schema, message, value }: ValueError): string {
+  if (type === ValueErrorType.Array && WHEN_NO_LIST in schema) return (schema[WHEN_NO_LIST] as Advice)(value);
   if (type === ValueErrorType.Kind) return `Expected ${schema.type}.`;
   if (type === ValueErrorType.StringFormat && schema.format === 'date-time') {
     return 'Expected an RFC 3339 time, such as 2030-01-31T09:00:00Z.';
