@@ -1,6 +1,6 @@
 import type { Key, KeyInput, KeyPatch, NewKey, Role } from '../contract/keys.js';
 import { invalidField, notFound } from '../contract/problem.js';
-import type { Page, PageQuery } from '../contract/shapes.js';
+import type { Page, PageQuery, Spliced } from '../contract/shapes.js';
 import type { Database, Rows, Transaction } from '../db/database.js';
 import { type ListParts, readHeavyPage } from '../db/heavy-rows.js';
 import { rowsFor } from '../db/page.js';
@@ -92,7 +92,11 @@ export async function insertKey(
   return { ...showKey(row), key };
 }
 
-export async function listKeys(parts: ListParts, tenant_id: string, query: PageQuery): Promise<Page<Key>> {
+export async function listKeys(
+  parts: ListParts,
+  tenant_id: string,
+  query: PageQuery,
+): Promise<Page<Spliced<Key>>> {
   const { apiKey } = parts.db.prisma;
   const found = await apiKey.findMany({
     where: { tenant_id, revoked_at: null, id: { lt: query.cursor } },

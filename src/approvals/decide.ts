@@ -186,7 +186,7 @@ async function count(
     votes: stringifyJson(ballots),
   };
   const remembering =
-    terms && (await remember(parts.catalog, caller, { ...call, ...edit }, { terms, answered, isDecided }));
+    terms && (await remember(parts, caller, { ...call, ...edit }, { terms, answered, isDecided }));
   const moved = await (isDecided
     ? release(parts, caller.tenant, call, counted, remembering?.grant)
     : parts.lifecycle.move(VOTE, counted));

@@ -27,8 +27,8 @@ export async function judgeEdit(
   sent: JsonValue,
 ): Promise<Edit | undefined> {
   const { rulebook, memory } = parts;
-  const { standing, tool, arguments: held } = await loadCall(rulebook.catalog, tenant, call);
-  const prepared = await prepare(rulebook.catalog, standing, tool, sent, call.pins);
+  const { standing, tool, arguments: held } = await loadCall(rulebook.catalog, tenant, call, memory);
+  const prepared = await prepare(rulebook.catalog, memory, standing, tool, sent, call.pins);
   if ('error' in prepared) {
     throw new Problem('invalid_arguments', prepared.error.message, {
       errors: argumentFaults(prepared.error),

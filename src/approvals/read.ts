@@ -58,7 +58,11 @@ export async function listApprovals(
   const calls = await reader.page(memory, caller.tenant.id, page.data);
   const last = calls.at(-1);
   const next_cursor = last && calls.length < page.data.length ? cursorOf(last) : (page.next_cursor ?? next);
-  return { data: await showApprovals(rulebook, caller, calls), next_cursor: next_cursor ?? null, total };
+  return {
+    data: await showApprovals({ rulebook, memory }, caller, calls),
+    next_cursor: next_cursor ?? null,
+    total,
+  };
 }
 
 /** Enough matches for a page, or as many as a bounded search finds, and where that search would go on. */

@@ -45,13 +45,18 @@ export async function release(
   count: Count,
   grant?: NewGrant,
 ): Promise<MovedCall | undefined> {
-  const call = await loadCall(parts.catalog, tenant, {
-    ...held,
-    arguments: count.arguments ?? held.arguments,
-    // Its facts are about to be looked up again, so the old ones have no say.
-    facts: null,
-    fact_notes: null,
-  });
+  const call = await loadCall(
+    parts.catalog,
+    tenant,
+    {
+      ...held,
+      arguments: count.arguments ?? held.arguments,
+      // Its facts are about to be looked up again, so the old ones have no say.
+      facts: null,
+      fact_notes: null,
+    },
+    parts.memory,
+  );
   const denial = await denialNow(parts.rulebook, call);
   const needs_facts = !denial && (await parts.rulebook.factsFor(tenant, call.tool)).length > 0;
   const placement = denial

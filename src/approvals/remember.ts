@@ -13,6 +13,7 @@ import type { Database } from '../db/database.js';
 import { type NewGrant, newGrant } from '../grants/grants.js';
 import { firstGroups } from '../policy/timers.js';
 import type { Ask } from '../policy/verdict.js';
+import type { MemoryAccount } from '../runtime/memory.js';
 import { asksOf } from './show.js';
 
 export function checkRememberable(call: CallRow, { scope }: Remember): void {
@@ -28,7 +29,7 @@ export interface Remembering {
 
 /** The grant for the asks that this reviewer could have met alone, to be stored with the deciding vote. */
 export async function remember(
-  catalog: Catalog,
+  { catalog, memory }: { catalog: Catalog; memory: MemoryAccount },
   caller: Caller,
   call: CallRow,
   { terms, answered, isDecided }: { terms: Remember; answered: Ask[]; isDecided: boolean },
@@ -44,7 +45,7 @@ export async function remember(
     return { remembered: noGrant(why) };
   }
   if (!isDecided) return { remembered: noGrant('The call still needs other votes.') };
-  const stored = await loadCall(catalog, caller.tenant, call);
+  const stored = await loadCall(catalog, caller.tenant, call, memory);
   const bounds = grantBounds(caller, call);
   const origin = { askIds: asks.map(({ id }) => id), callId: call.id, grantedBy: caller.subject, bounds };
   const grant = newGrant(grantable(stored.standing, stored), terms, origin);

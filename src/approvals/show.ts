@@ -16,6 +16,7 @@ import type { Spliced } from '../contract/shapes.js';
 import { fromColumn, indentedJson, type JsonObject, JsonText } from '../json/index.js';
 import { readStored } from '../json/read.js';
 import type { Ask } from '../policy/verdict.js';
+import type { MemoryAccount } from '../runtime/memory.js';
 import { hasPassed, timeText } from '../runtime/time.js';
 import { TimeSlice } from '../runtime/time-slice.js';
 import { findDuplicates } from './duplicates.js';
@@ -69,28 +70,38 @@ const KEPT_FROM_USERS = {
 
 type Shown = Exclude<Spliced<Approval>, JsonText>;
 
-export async function showApproval(rulebook: Rulebook, caller: Caller, call: CallRow): Promise<Shown> {
-  const duplicates = await findDuplicates(rulebook.catalog.platform.db, caller, [call]);
-  return show(rulebook, caller, call, duplicates.get(call.id));
+interface ShowParts {
+  rulebook: Rulebook;
+  memory: MemoryAccount;
 }
 
-export async function showApprovals(rulebook: Rulebook, caller: Caller, calls: CallRow[]): Promise<Shown[]> {
-  const duplicates = await findDuplicates(rulebook.catalog.platform.db, caller, calls);
+export async function showApproval(parts: ShowParts, caller: Caller, call: CallRow): Promise<Shown> {
+  const duplicates = await findDuplicates(parts.rulebook.catalog.platform.db, caller, [call]);
+  return show(parts, caller, call, duplicates.get(call.id));
+}
+
+export async function showApprovals(parts: ShowParts, caller: Caller, calls: CallRow[]): Promise<Shown[]> {
+  const duplicates = await findDuplicates(parts.rulebook.catalog.platform.db, caller, calls);
   const shown: Shown[] = [];
   const slice = new TimeSlice();
   for (const call of calls) {
     if (slice.isOver) await slice.next();
-    shown.push(await show(rulebook, caller, call, duplicates.get(call.id)));
+    shown.push(await show(parts, caller, call, duplicates.get(call.id)));
   }
   return shown;
 }
 
-async function show(rulebook: Rulebook, caller: Caller, call: CallRow, duplicate?: string): Promise<Shown> {
+async function show(
+  { rulebook, memory }: ShowParts,
+  caller: Caller,
+  call: CallRow,
+  duplicate?: string,
+): Promise<Shown> {
   const isUser = isEndUser(caller);
   const asks = asksOf(call).filter(({ by }) => !isUser || by === 'user');
   const ballots = ballotsOf(call).filter(({ byUser }) => !isUser || byUser);
   const { approval } = await rulebook.policy(caller.tenant);
-  const stored = await loadCall(rulebook.catalog, caller.tenant, call);
+  const stored = await loadCall(rulebook.catalog, caller.tenant, call, memory);
   const facts = seesFacts(caller) ? showFacts(call) : {};
   const summary = await summaryOf(stored);
   const newer = await newerVersionOf(rulebook.catalog, caller.tenant, stored);

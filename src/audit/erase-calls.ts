@@ -8,8 +8,8 @@ import { partsOf, type Sized, totalBytes } from '../db/heavy-rows.js';
 import { bytesOf } from '../db/payloads.js';
 import { fromColumn, isJsonObject, type JsonValue, toColumn } from '../json/index.js';
 import { readStored } from '../json/read.js';
-import { memoryBudget, WEIGHT } from '../runtime/memory.js';
-import { paced } from '../runtime/pacing.js';
+import { memoryBudget } from '../runtime/memory.js';
+import { readyFor } from '../runtime/pacing.js';
 
 const CALLS_PER_COMMIT = 200;
 const ERASED = '[erased]';
@@ -41,8 +41,7 @@ export async function eraseCalls(
     for (const part of partsOf(found)) {
       if (signal?.aborted) break;
       count += await memoryBudget.withAccount(tenantId, async (memory) => {
-        await memory.reserve(totalBytes(part) * WEIGHT.text);
-        await paced(memory, totalBytes(part));
+        await readyFor(memory, totalBytes(part));
         return erasePart(db, tenantId, Prisma.sql`${toErase} AND id = ANY (${part.map(({ id }) => id)})`);
       });
     }

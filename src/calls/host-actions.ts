@@ -94,7 +94,7 @@ async function unlessDeniedNow(
   call: CallRow,
 ): Promise<CallRow> {
   if (call.status !== 'awaiting_result' || call.config_version === caller.tenant.configVersion) return call;
-  const denial = await denialNow(rulebook, await loadCall(catalog, caller.tenant, call));
+  const denial = await denialNow(rulebook, await loadCall(catalog, caller.tenant, call, memory));
   if (!denial) return call;
   await deny(lifecycle, call, denial);
   return reader.visible(memory, caller, call.id);

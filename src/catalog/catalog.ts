@@ -24,7 +24,10 @@ export class Catalog {
   readonly searchIndexes = new SearchIndexes();
   readonly exports = new CatalogExports();
   private readonly listings: Listings;
-  private readonly resolved = new WeakMap<StoredTool, { configVersion: number; resolved: Resolved }>();
+  private readonly resolved = new WeakMap<
+    StoredTool,
+    { configVersion: number; resolved: Promise<Resolved> }
+  >();
 
   constructor(
     readonly platform: Platform,
@@ -68,8 +71,10 @@ export class Catalog {
     }
     const known = this.resolved.get(tool);
     if (known?.configVersion === tenant.configVersion) return known.resolved;
-    const resolved = await type.resolve(tool.config, tenant);
+    // Calls that arrive together share one result, and so one compiled schema.
+    const resolved = type.resolve(tool.config, tenant);
     this.resolved.set(tool, { configVersion: tenant.configVersion, resolved });
+    resolved.catch(() => this.resolved.delete(tool));
     return resolved;
   }
 

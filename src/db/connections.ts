@@ -1,10 +1,14 @@
 // Every connection to Postgres is opened here, with its time limits and under the watchdog.
 import pg from 'pg';
 import type { Logger } from 'pino';
-import { Problem } from '../contract/problem.js';
 import { CAUSES, DatabaseUnavailableError, DISK_FULL, READ_ONLY } from './outage.js';
 import { schemaOf } from './schema.js';
 import { type Session, Watchdog, type WatchedConnection } from './watchdog.js';
+
+/** Not a `Problem`, whose `code` Prisma would take for one of its own. The message may be shown to a caller. */
+export class ResultTooLargeError extends Error {
+  override readonly name = 'ResultTooLargeError';
+}
 
 /** What a connection is for. */
 export interface Purpose {
@@ -145,6 +149,6 @@ function limitResults({ connection }: pg.Client, mostBytes: number): void {
     bytes += length;
     if (bytes <= mostBytes) return;
     const detail = `This would read more than ${mostBytes / 2 ** 20} MiB of stored data at once. Ask for less of it.`;
-    connection.stream.destroy(new Problem('too_large', detail));
+    connection.stream.destroy(new ResultTooLargeError(detail));
   });
 }

@@ -1,6 +1,7 @@
 // Rows that may be megabytes each. They are measured first, so that room is reserved before they are read.
 import { LIMITS } from '../contract/limits.js';
 import type { Page, PageQuery } from '../contract/shapes.js';
+import { JsonText, stringifyJson } from '../json/index.js';
 import { type MemoryAccount, WEIGHT } from '../runtime/memory.js';
 import { paced } from '../runtime/pacing.js';
 import type { Database } from './database.js';
@@ -58,19 +59,21 @@ export function totalBytes(items: Sized[]): number {
 }
 
 /** `found` has the keys of `rowsFor(query)` rows. The page ends early once it is as large as a page may be. */
-export async function readHeavyPage<Key, Row, Item>(
+export async function readHeavyPage<Key, Row>(
   { db, memory }: ListParts,
   query: PageQuery,
   found: Key[],
-  rows: HeavyRows<Key, Row> & { show(row: Row): Item },
-): Promise<Page<Item>> {
+  rows: HeavyRows<Key, Row> & { show(row: Row): unknown },
+): Promise<Page<JsonText>> {
   const keys = toPage(found, query, String, (key) => key);
   const measured = await measure(db, rows, keys.data);
   const fitting = firstThatFit(measured, LIMITS.pageBytes);
   await memory.reserve(totalBytes(fitting) * WEIGHT.text);
-  const data: Item[] = [];
+  const data: JsonText[] = [];
+  // Each part is written out as it comes, since writing the whole page at once would hold up the event loop.
   for (const part of partsOf(fitting))
-    data.push(...(await fetchPart(memory, rows, part)).map((row) => rows.show(row)));
+    for (const row of await fetchPart(memory, rows, part))
+      data.push(new JsonText(stringifyJson(rows.show(row))));
   return {
     data,
     next_cursor: fitting.length < measured.length ? String(fitting.at(-1)?.key) : keys.next_cursor,

@@ -7,8 +7,8 @@ import { TimeSlice } from '../runtime/time-slice.js';
 import { isEscaped, JsonSyntaxError, MAX_JSON_DEPTH, parseJson } from './parse.js';
 import { assemble, type Part, type Path, parsedLength, split } from './parts.js';
 import { piecesOfJson } from './pieces.js';
-import { isWrittenAhead } from './stringify.js';
-import { JsonText, type JsonValue } from './value.js';
+import { canonicalJson, isWrittenAhead, rememberTexts, stringifyJson } from './stringify.js';
+import { isJsonObject, JsonText, type JsonValue } from './value.js';
 
 /** Up to this many characters outside strings, the worst text takes a few hundredths of a second. */
 const QUICK_CHARACTERS = 128 * 1024;
@@ -97,24 +97,38 @@ export function parseIntoParts(
 /** For a value that was built here and may be large: an equal one, as `readJson` would give it. */
 export async function writtenAhead<Value extends object>(value: Value, owner: Owner): Promise<Value> {
   if (isWrittenAhead(value)) return value;
-  const text = await writeInSlices(value);
-  return hasManyValues(text) ? readStored<Value>(text, owner) : value;
+  const { text, pieces } = await writeInSlices(value);
+  if (!hasManyValues(text)) return value;
+  if (pieces > PIECES_PER_STEP) return readStored<Value>(text, owner);
+  // All that is large in it has been written ahead already, and is shared rather than read again.
+  return withTexts(value);
 }
 
 /** For a value that passes through a library, which would go through all of it on the event loop. */
 export async function asTextIfLarge<Value extends object>(value: Value): Promise<Value | JsonText> {
-  const text = await writeInSlices(value);
+  const { text } = await writeInSlices(value);
   return hasManyValues(text) ? new JsonText(text) : value;
 }
 
-async function writeInSlices(value: object): Promise<string> {
+/** Freezes a value of few members, and notes the text of each list or object in it that holds a large one. */
+function withTexts<Value>(value: Value): Value {
+  if (!Array.isArray(value) && !isJsonObject(value)) return value;
+  if (isWrittenAhead(value)) return value;
+  const members: unknown[] = Object.values(value).map(withTexts);
+  if (members.some((member) => isWrittenAhead(member as object)))
+    rememberTexts(value, stringifyJson(value), canonicalJson(value));
+  return Object.freeze(value) as Value;
+}
+
+async function writeInSlices(value: object): Promise<{ text: string; pieces: number }> {
   const slice = new TimeSlice();
-  const pieces: string[] = [];
-  let text = '';
+  const latest: string[] = [];
+  let [text, pieces] = ['', 0];
   for (const piece of piecesOfJson(value)) {
-    if (pieces.push(piece) < PIECES_PER_STEP) continue;
-    text += pieces.splice(0).join('');
+    pieces++;
+    if (latest.push(piece) < PIECES_PER_STEP) continue;
+    text += latest.splice(0).join('');
     if (slice.isOver) await slice.next();
   }
-  return text + pieces.join('');
+  return { text: text + latest.join(''), pieces };
 }

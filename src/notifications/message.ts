@@ -118,7 +118,7 @@ export async function describeApproval(
     ...callLines(tenant, call),
   ];
   const [duplicate] = await duplicatesOf(platform.db, tenant.id, [call]);
-  const stored = await loadCall(catalog, tenant, call);
+  const stored = await loadCall(catalog, tenant, call, tenant.id);
   const warnings = [
     duplicate && `This may be a duplicate of ${duplicate.id}, which has the same tool, arguments and user.`,
     (await newerVersionOf(catalog, tenant, stored)) &&

@@ -31,11 +31,7 @@ export const approvalRoutes = [
       roles: OVERSEERS,
     },
     async (context) =>
-      showApproval(
-        context.rulebook,
-        context.caller,
-        await heldCall(context, context.caller, context.params.id),
-      ),
+      showApproval(context, context.caller, await heldCall(context, context.caller, context.params.id)),
   ),
 
   route(
@@ -50,7 +46,7 @@ export const approvalRoutes = [
     async (context) => {
       const { caller, params, body } = context;
       const { call, remembered } = await approve(context, caller, params.id, body);
-      return { ...(await showApproval(context.rulebook, caller, call)), remembered };
+      return { ...(await showApproval(context, caller, call)), remembered };
     },
   ),
 
@@ -65,7 +61,7 @@ export const approvalRoutes = [
     },
     async (context) =>
       showApproval(
-        context.rulebook,
+        context,
         context.caller,
         await reject(context, context.caller, context.params.id, context.body.reason),
       ),

@@ -1,6 +1,7 @@
 import { Type } from '@sinclair/typebox';
 import { exportCatalog, searchCatalog } from '../calls/gate/model-catalog.js';
 import { Catalog, CatalogQuery, SearchHits, SearchQuery } from '../contract/catalog.js';
+import { afterIoFor } from '../runtime/after-io.js';
 import { header } from './http/headers.js';
 import { CALLERS, route } from './http/route.js';
 
@@ -30,6 +31,8 @@ export const catalogRoutes = [
       reply.headers({ etag, 'cache-control': 'private, no-cache' });
       if (isAmong(etag, header(request, 'if-none-match'))) return reply.code(304).send();
       await memory.reserve(body.length);
+      // All who asked while it was being written get here together.
+      await afterIoFor(caller.tenant.id);
       return reply.type('application/json; charset=utf-8').send(body);
     },
   ),

@@ -4,10 +4,11 @@ import { Signal } from './signal.js';
 
 /** The time in one round for the work that tenants have waiting. Those that have any share it evenly. */
 const ROUND_MS = 4;
-/** However long they take, so that a tenant with a call or two never waits for the next round. */
-const LEAST_TASKS = 8;
-/** The clock is read after so many. */
+/** So that a tenant with a call or two never waits for the next round, unless they take longer than this. */
+const LEAST = { tasks: 8, withinMs: 16 };
+/** The clock is read after so many, once they have been seen to be quick. */
 const TASKS_AT_ONCE = 4;
+const QUICK_TASK_MS = 1;
 const LONGEST_ACCEPTING_MS = 25;
 
 interface Share {
@@ -82,8 +83,12 @@ async function runShares(): Promise<void> {
   const partMs = ROUND_MS / shares.size;
   // What the tasks themselves add is left for the next pass.
   for (const [share, count] of [...shares.values()].map((one) => [one, one.waiting.length] as const)) {
-    for (let left = count; left > 0 && (share.begun < LEAST_TASKS || share.spentMs < partMs); ) {
-      const [startedAt, tasks] = [performance.now(), share.waiting.splice(0, Math.min(left, TASKS_AT_ONCE))];
+    for (
+      let left = count;
+      left > 0 && share.spentMs < (share.begun < LEAST.tasks ? LEAST.withinMs : partMs);
+    ) {
+      const atOnce = share.spentMs < share.begun * QUICK_TASK_MS ? TASKS_AT_ONCE : 1;
+      const [startedAt, tasks] = [performance.now(), share.waiting.splice(0, Math.min(left, atOnce))];
       left -= tasks.length;
       share.begun += tasks.length;
       for (const start of tasks) start();

@@ -9,12 +9,16 @@ export const WEIGHT = {
   text: 6,
   /** JSON that is parsed into values. The three bytes of `{},` become an object and a pointer to it. */
   values: 24,
-  /** An answer that is being sent: one copy, and the stored text that it was made from. */
-  answer: 3,
+  /** Text that is on its way to a socket: itself, and its bytes. */
+  written: 3,
 } as const;
 
 /** Whose work something is: a tenant's id, or an account, whose clock then stands still while the work waits. */
 export type Owner = string | MemoryAccount;
+
+export function tenantOf(owner: Owner): string {
+  return typeof owner === 'string' ? owner : owner.tenantId;
+}
 
 /** Waits for something that tenants share, on this owner's behalf. */
 export function waitAs<Result>(owner: Owner, wait: (tenantId: string) => Promise<Result>): Promise<Result> {
@@ -101,7 +105,7 @@ export class MemoryBudget {
     }
   }
 
-  /** For `MemoryAccount`, as are the next two. */
+  /** For `MemoryAccount`, as are the next three. */
   grantAtOnce(account: MemoryAccount, bytes: number): boolean {
     const share = this.shares.get(account.tenantId);
     const isSmall = account.reserved + bytes <= SMALL_BYTES;
@@ -136,6 +140,11 @@ export class MemoryBudget {
       this.queued.add(share);
       this.serveWaiting();
     });
+  }
+
+  move(from: MemoryAccount, to: MemoryAccount, bytes: number): void {
+    this.count(to, bytes);
+    this.count(from, -bytes);
   }
 
   takeBack(account: MemoryAccount, bytes: number): void {
@@ -226,8 +235,19 @@ export class MemoryAccount {
     return this.clock.stoppedFor(this.budget.grantLater(this, bytes));
   }
 
+  /** For what is in memory already, and would stay there during a wait. So a request is refused at once. */
+  async reserveHeld(bytes: number): Promise<void> {
+    if (!this.patience) return this.reserve(bytes);
+    if (!this.tryReserve(bytes)) throw this.patience.refusal();
+  }
+
   tryReserve(bytes: number): boolean {
     return !this.isClosed && this.budget.grantAtOnce(this, bytes);
+  }
+
+  /** Passes room on together with the payload that is in it, to an account of the same tenant. */
+  handOver(to: MemoryAccount, bytes: number): void {
+    this.budget.move(this, to, Math.min(bytes, this.reserved));
   }
 
   /** Gives back early what is no longer needed. */

@@ -1,13 +1,30 @@
+import pLimit from 'p-limit';
 import { afterIo } from './after-io.js';
 
 const SLICE_MS = 4;
+/** All the slices in one pass of the event loop end by then, since hundreds of tasks may have begun in it. */
+const PASS_MS = 32;
+
+/** Tasks that have proved to be long take turns, a few in each pass. */
+const longTasks = pLimit(2);
+let passEndsAt: number | undefined;
+
+function endOfSlice(): number {
+  const now = performance.now();
+  if (passEndsAt === undefined) {
+    passEndsAt = now + PASS_MS;
+    setImmediate(() => (passEndsAt = undefined));
+  }
+  return Math.min(now + SLICE_MS, passEndsAt);
+}
 
 /**
  * Lets long work make way for other requests every few milliseconds: `if (slice.isOver) await slice.next()`.
  * Work that ends within its first slice never waits.
  */
 export class TimeSlice {
-  private endsAt = performance.now() + SLICE_MS;
+  private endsAt = endOfSlice();
+  private isLong = false;
 
   get isOver(): boolean {
     return performance.now() > this.endsAt;
@@ -15,8 +32,9 @@ export class TimeSlice {
 
   /** Resolves once the event loop has served everything else that is ready. */
   async next(): Promise<void> {
-    await afterIo();
-    this.endsAt = performance.now() + SLICE_MS;
+    await (this.isLong ? longTasks(afterIo) : afterIo());
+    this.isLong = true;
+    this.endsAt = endOfSlice();
   }
 }
 

@@ -1,5 +1,11 @@
 import { LIMITS } from '../contract/limits.js';
-import { type JsonObject, type JsonValue, MAX_JSON_DEPTH, mapExactNumbers } from '../json/index.js';
+import {
+  isWrittenAhead,
+  type JsonObject,
+  type JsonValue,
+  MAX_JSON_DEPTH,
+  mapExactNumbers,
+} from '../json/index.js';
 import { conditionalParts, memberNodes, partsOf, plausibleBranches } from './applicable.js';
 import type { Evaluation } from './evaluation.js';
 import type { SchemaNode } from './node.js';
@@ -13,21 +19,23 @@ export function* fillDefaults(
   run: Evaluation,
   value: JsonObject,
   valid: boolean,
-): Work<{ value: JsonObject; valid: boolean }> {
+): Work<{ value: JsonObject; valid: boolean; addedSize: number }> {
   const { root } = run.schema;
-  const filled = (yield* new Filling(run, false).fill([root], value, 0)) as JsonObject;
-  if (filled === value) return { value, valid };
-  if (yield* run.check(root, filled)) return { value: filled, valid: true };
+  const filling = new Filling(run, false);
+  const filled = (yield* filling.fill([root], value, 0)) as JsonObject;
+  const { addedSize } = filling;
+  if (filled === value) return { value, valid, addedSize };
+  if (yield* run.check(root, filled)) return { value: filled, valid: true, addedSize };
   // Rare: a default broke a rule about its neighbours (`oneOf`, `maxProperties`), or the value is invalid anyway.
   const guarded = (yield* new Filling(run, true).fill([root], value, 0)) as JsonObject;
-  if (yield* run.check(root, guarded)) return { value: guarded, valid: true };
-  return { value: valid ? value : guarded, valid };
+  if (yield* run.check(root, guarded)) return { value: guarded, valid: true, addedSize };
+  return { value: valid ? value : guarded, valid, addedSize };
 }
 
 class Filling {
   /** The defaults being filled inside of, which a recursive schema would otherwise nest for ever. */
   private readonly open = new Set<SchemaNode>();
-  private addedSize = 0;
+  addedSize = 0;
 
   constructor(
     private readonly run: Evaluation,
@@ -100,7 +108,7 @@ class Filling {
     this.run.effort.spend(size);
     this.open.add(holder);
     // Whoever gets the arguments must not be able to change the schema through them.
-    const own = Object.isFrozen(value) ? value : (mapExactNumbers(value, (number) => number) as JsonValue);
+    const own = isWrittenAhead(value) ? value : (mapExactNumbers(value, (number) => number) as JsonValue);
     const filled = yield* this.fill(nodes, own, depth + 1);
     this.open.delete(holder);
     return filled;

@@ -7,9 +7,11 @@ import {
   type JsonObject,
   JsonSyntaxError,
   type JsonValue,
+  stringifyJson,
 } from '../json/index.js';
 import { readJson, writtenAhead } from '../json/read.js';
 import { NO_TENANT, type Owner } from '../runtime/memory.js';
+import { readyFor } from '../runtime/pacing.js';
 import { compiled } from './cache.js';
 import { fillDefaults } from './defaults.js';
 import { Evaluation } from './evaluation.js';
@@ -32,8 +34,13 @@ const NO_ARGUMENTS = ['', 'null', 'None', 'undefined'];
 
 /** Repairs and defaults that took this long may have made a large value of their own. */
 const MANY_STEPS = 10_000;
+/** The room that any call is given covers this much. */
+const SLIGHT_SIZE = 1024;
 
-/** Reads a call's arguments, lays `fixed` over them, repairs them, fills in defaults and validates. */
+/**
+ * Reads a call's arguments, lays `fixed` over them, repairs them, fills in defaults and validates.
+ * If the owner is an account, room for what is added is reserved in it.
+ */
 export async function prepareArguments(
   schema: JsonObject,
   sent: JsonValue | undefined,
@@ -50,7 +57,9 @@ export async function prepareArguments(
     prepared.arguments = { ...prepared.arguments, ...fixed };
   }
   const run = new Evaluation(await compiled(schema), owner);
-  prepared.errors = await perform(settle(run, prepared)).catch(errorsOfRefusal);
+  const added = { size: fixed ? stringifyJson(fixed).length : 0 };
+  prepared.errors = await perform(settle(run, prepared, added)).catch(errorsOfRefusal);
+  if (added.size > SLIGHT_SIZE && typeof owner !== 'string') await readyFor(owner, added.size);
   if (prepared.arguments !== given && (isWrittenAhead(given) || run.effort.steps > MANY_STEPS)) {
     prepared.arguments = await writtenAhead(prepared.arguments, owner);
     prepared.repairs = await writtenAhead(prepared.repairs, owner);
@@ -84,7 +93,7 @@ function refused(detail: string): PreparedArguments {
 }
 
 /** Updates `prepared` stage by stage, so that it holds the best reading so far if a limit ends the work. */
-function* settle(run: Evaluation, prepared: PreparedArguments): Work<FieldError[]> {
+function* settle(run: Evaluation, prepared: PreparedArguments, added: { size: number }): Work<FieldError[]> {
   const { root, hasDefaults } = run.schema;
   let valid = yield* run.check(root, prepared.arguments);
   if (!valid) {
@@ -93,7 +102,11 @@ function* settle(run: Evaluation, prepared: PreparedArguments): Work<FieldError[
     prepared.repairs = prepared.repairs.concat(repairs);
     valid = repairs.length > 0 && (yield* run.check(root, value));
   }
-  if (hasDefaults)
-    ({ value: prepared.arguments, valid } = yield* fillDefaults(run, prepared.arguments, valid));
+  if (hasDefaults) {
+    const filled = yield* fillDefaults(run, prepared.arguments, valid);
+    prepared.arguments = filled.value;
+    added.size += filled.addedSize;
+    valid = filled.valid;
+  }
   return valid ? [] : yield* explain(run, prepared.arguments);
 }

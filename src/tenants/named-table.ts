@@ -6,7 +6,7 @@ import type { Page, PageQuery } from '../contract/shapes.js';
 import type { Transaction } from '../db/database.js';
 import { readHeavyPage } from '../db/heavy-rows.js';
 import { rowsFor } from '../db/page.js';
-import type { JsonObject } from '../json/index.js';
+import type { JsonObject, JsonText } from '../json/index.js';
 import type { MemoryAccount } from '../runtime/memory.js';
 import { type Author, type ConfigChange, changeConfig, checkIfMatch, type Stored } from './change-config.js';
 import type { Platform } from './platform.js';
@@ -83,7 +83,7 @@ export class NamedTable<Row extends Key & Versioned, Resource> {
     tenant_id: string,
     query: PageQuery,
     user?: Omit<Name, 'name'>,
-  ): Promise<Page<Resource>> {
+  ): Promise<Page<JsonText>> {
     const { db } = platform;
     const { table, unlisted, show } = this.table;
     const [model, owner] = [this.table.model(db.prisma), { tenant_id, ...user }];

@@ -1,5 +1,5 @@
 import type { Policy } from '../contract/policy.js';
-import type { Page, PageQuery } from '../contract/shapes.js';
+import type { Page, PageQuery, Spliced } from '../contract/shapes.js';
 import type { Database, Rows, Transaction } from '../db/database.js';
 import { type ListParts, readHeavyPage } from '../db/heavy-rows.js';
 import { rowsFor, versionCursor } from '../db/page.js';
@@ -48,7 +48,7 @@ export async function listPolicyVersions(
   parts: ListParts,
   tenant_id: string,
   query: PageQuery,
-): Promise<Page<Policy>> {
+): Promise<Page<Spliced<Policy>>> {
   const { policyVersion } = parts.db.prisma;
   const found = await policyVersion.findMany({
     where: { tenant_id, version: { lt: versionCursor(query) } },

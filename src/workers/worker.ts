@@ -137,7 +137,7 @@ export class Worker {
       const denial =
         isBegun || call.config_version === tenant.configVersion
           ? undefined
-          : await denialNow(rulebook, await loadCall(rulebook.catalog, tenant, call));
+          : await denialNow(rulebook, await loadCall(rulebook.catalog, tenant, call, memory));
       if (denial) await deny(lifecycle, call, denial);
       else
         started = await lifecycle.move(START, {

@@ -27,7 +27,7 @@ test('a statement that would read over 64 MiB is refused, and a narrower request
   await t.policy({ rules: [{ name: 'all', effect: 'ask', reason: 'REASON' }] });
   const held = await t.agent.call('refund');
   await copyCall(server, held.id, 'a', 36, { isRecent: true });
-  // As if a thousand rules had each given a long reason.
+  // The count of what is mine to decide reads each kind of asks once. These few stand for very many kinds.
   await server.sql(
     `UPDATE calls SET asks = replace(asks, 'REASON', id || repeat('x', 2000000)) WHERE tenant_id = $1 AND id <> $2`,
     [t.id, held.id],

@@ -65,3 +65,21 @@ test('work stands back until the connections that are waiting have been accepted
   await afterIo();
   expect(accepted).toBe(20);
 });
+
+test('tasks that each take long get a pass of their own, however few a tenant has', async () => {
+  let now = performance.now();
+  const clock = vi.spyOn(performance, 'now').mockImplementation(() => now);
+  onTestFinished(() => clock.mockRestore());
+  let pass = 0;
+  let timer = setImmediate(function count() {
+    pass++;
+    timer = setImmediate(count);
+  });
+  onTestFinished(() => clearImmediate(timer));
+  const work = async () => {
+    await afterIoFor('heavy');
+    now += 20;
+    return pass;
+  };
+  expect(new Set(await Promise.all([work(), work(), work()])).size).toBe(3);
+});

@@ -36,3 +36,11 @@ test("all tenants' memos share one bound, and the least recently used goes first
   }
   expect(load.mock.calls.flat()).toEqual(['a', 'b', 'c', 'b']);
 });
+
+test('a memo is weighed by what it holds, so large ones push out older ones of their tenant', async () => {
+  const tenant = await cacheOfTenants().cache.current('a');
+  const text = 'x'.repeat(20 * MIB);
+  const load = vi.fn(async () => new Map([['rules', [{ reason: text }]]]));
+  for (const key of ['one', 'one', 'two', 'one']) await tenant.memo(key, load);
+  expect(load).toHaveBeenCalledTimes(3);
+});

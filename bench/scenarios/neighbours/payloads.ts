@@ -152,6 +152,36 @@ const densePolicy: Load = {
   },
 };
 
+const largeDefinitions: Load = {
+  about: '150 calls at once of a tool with a default of 1 MB, and of an app with 3 MB of setup',
+  async prepare(scene) {
+    const tenant = await scene.createTenant();
+    const input_schema = {
+      type: 'object',
+      properties: { notes: { default: wideText(scene.size(1_000_000, 30_000)) } },
+    };
+    await tenant.tool('review', { client: { input_schema } });
+    const source = 'export const run = (input, { setup }) => setup.notes.length;';
+    await tenant.admin
+      .put('/v1/apps/big/app', { runtime: 'javascript', source, functions: { run: {} } })
+      .expect(201);
+    const setup = { notes: wideText(scene.size(3_000_000, 30_000)) };
+    await tenant.tool('measure', { type: 'app', app: { ref: 'big/app', setup } });
+    const burst = (path: string, tool: string) =>
+      atOnce(scene.size(150, 2), () =>
+        send(tenant.agent, `POST ${path}`, { body: JSON.stringify({ tool }) }),
+      );
+    return async () => {
+      const filled = await burst('/v1/calls', 'review');
+      answeredOrRefused(filled, input_schema.properties.notes.default.length);
+      const measured = await burst('/v1/calls?wait=60', 'measure');
+      for (const { status, start } of measured)
+        assert(status === 429 || start.includes(`"result":${setup.notes.length}`), start);
+      return answeredOrRefused([...filled, ...measured]);
+    };
+  },
+};
+
 const largeReplies: Load = {
   about: '112 replies of 8.6 MB of JSON, beside a refund that answers 450 kB with a time-out of 10 s',
   async prepare(scene) {
@@ -202,6 +232,7 @@ export const PAYLOAD_LOADS = {
   'batch-replay': batchReplay,
   'dense-bodies': denseBodies,
   'dense-policy': densePolicy,
+  'large-definitions': largeDefinitions,
   'large-replies': largeReplies,
   'large-sessions': largeSessions,
 };

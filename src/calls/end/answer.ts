@@ -155,7 +155,7 @@ async function endingOf(
   let value = answer.result;
   if (call.answerer === 'person' && checkAnswer) {
     const given = value instanceof JsonText ? await readStored(value.text, tenant.id) : (value as JsonValue);
-    value = await checkAnswer(frozenCall(await loadCall(parts.catalog, tenant, call)), given);
+    value = await checkAnswer(frozenCall(await loadCall(parts.catalog, tenant, call, parts.memory)), given);
   }
   const resolved = await parts.catalog.resolve(tenant, tool, call.pins).catch(() => undefined);
   return {

@@ -117,7 +117,7 @@ export async function abandon(
     const type = typeOf(catalog.types, await toolOf(catalog, row));
     const tenant = type.abandon && (await tenants.known(row.tenant_id, row.config_version));
     if (!tenant) return;
-    const call = await loadCall(catalog, tenant, row);
+    const call = await loadCall(catalog, tenant, row, memory);
     await type.abandon?.({
       call: frozenCall(call),
       tenant,

@@ -8,7 +8,9 @@ import { fromColumn, parseStored } from '../../json/index.js';
 import { redefinedMarks } from '../../policy/marks.js';
 import { firstGroups } from '../../policy/timers.js';
 import type { Ask } from '../../policy/verdict.js';
+import { FairLimiter } from '../../runtime/fair-limiter.js';
 import { firstIdAt } from '../../runtime/ids.js';
+import type { MemoryAccount } from '../../runtime/memory.js';
 import { TimeSlice } from '../../runtime/time-slice.js';
 import { CLOCK_SKEW_MS } from '../read/list.js';
 import { loadCall } from '../read/stored-call.js';
@@ -42,8 +44,26 @@ const READ_PAGE: Statement = {
 
 type Shift = Omit<Backtest['totals'][number], 'count'>;
 
-export async function backtest(
-  { db, rulebook }: { db: Database; rulebook: Rulebook },
+interface BacktestParts {
+  db: Database;
+  rulebook: Rulebook;
+  memory: MemoryAccount;
+}
+
+/** Each holds a page of calls, whose size is not known until it has been read. */
+const backtests = new FairLimiter({ total: 6, perTenant: 2, leavesRoom: true });
+
+export function backtest(
+  parts: BacktestParts,
+  caller: Caller,
+  input: BacktestInput,
+  signal: AbortSignal,
+): Promise<Backtest> {
+  return backtests.run(caller.tenant.id, () => replayAll(parts, caller, input, signal), signal);
+}
+
+async function replayAll(
+  { db, rulebook, memory }: BacktestParts,
   caller: Caller,
   input: BacktestInput,
   signal: AbortSignal,
@@ -60,6 +80,7 @@ export async function backtest(
   const result: Backtest = { evaluated: 0, changed: 0, unknown: 0, skipped: 0, totals: [], changes: [] };
   const totals = new Map<string, Backtest['totals'][number]>();
   const slice = new TimeSlice();
+  const ofRequest = memory.reserved;
 
   for await (const page of pagesOf(db, caller, input)) {
     for (const row of page) {
@@ -69,7 +90,8 @@ export async function backtest(
         result.skipped++;
         continue;
       }
-      const call = await loadCall(rulebook.catalog, tenant, row);
+      memory.release(memory.reserved - ofRequest);
+      const call = await loadCall(rulebook.catalog, tenant, row, memory);
       const recorded = recordedOutcome(row, parseStored<Decision>(row.decision));
       // Today's policy must see every call if it is to know how its budgets stood.
       const today = recorded && !hasCounts ? undefined : await current.judge(call);

@@ -84,8 +84,8 @@ async function heldCallWarnings(
   const drafted = rulebook.under(draft);
   let denials = 0;
   for (const one of held.slice(0, MOST_HELD_JUDGED)) {
-    const denial = await withCall(reader, one, async (row) =>
-      denialNow(drafted, await loadCall(rulebook.catalog, tenant, row)),
+    const denial = await withCall(reader, one, async (row, memory) =>
+      denialNow(drafted, await loadCall(rulebook.catalog, tenant, row, memory)),
     );
     if (denial) denials++;
   }

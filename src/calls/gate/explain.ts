@@ -25,7 +25,7 @@ export async function explain(
   const caller = input.key_id === undefined ? asker : await holderOfKey(rulebook, asker, input.key_id);
   const standing = await standingOfCaller({ sessions, memory }, caller, input, { byModel: false });
   const sent = input.arguments as JsonValue | undefined;
-  const prepared = await findAndPrepare(rulebook, standing, input.tool, sent);
+  const prepared = await findAndPrepare(rulebook, memory, standing, input.tool, sent);
   const known = 'error' in prepared ? {} : await givenKnowledge(rulebook, standing, prepared, input);
   const judged = await judge(rulebook, standing, Object.assign(prepared, known));
   if ('error' in judged)

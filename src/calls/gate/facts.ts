@@ -130,7 +130,7 @@ class Search {
     const unfit =
       tool.enabled && tool.risk !== 'blocked' ? whyNoSource(tool) : `${tool.name} is switched off.`;
     if (unfit) return failure('refused', unfit);
-    const prepared = await prepare(rulebook.catalog, standing, tool, args);
+    const prepared = await prepare(rulebook.catalog, this.memory, standing, tool, args);
     if ('error' in prepared)
       return failure(prepared.error.type === 'validation' ? 'unasked' : 'refused', prepared.error.message);
 
@@ -141,7 +141,7 @@ class Search {
     if ('error' in answer) return failure(answer.mayPass ? 'unavailable' : 'refused', answer.error.message);
     this.charactersLeft -= answer.result.length;
     if (this.charactersLeft < 0) return TOO_LARGE;
-    await this.memory.reserve(answer.result.length * WEIGHT.values);
+    await this.memory.reserveHeld(answer.result.length * WEIGHT.values);
     const value = await readStored(answer.result, standing.tenant.id);
     return { value: tool.type === 'mcp' ? await dataIn(value, standing.tenant.id) : value };
   }

@@ -5,12 +5,12 @@ import { callError } from '../../contract/call-error.js';
 import { LIMITS } from '../../contract/limits.js';
 import { Problem } from '../../contract/problem.js';
 import { newId } from '../../runtime/ids.js';
-import type { MemoryAccount } from '../../runtime/memory.js';
+import { type MemoryAccount, WEIGHT } from '../../runtime/memory.js';
 import { TimeSlice } from '../../runtime/time-slice.js';
 import type { Tenant } from '../../tenants/tenant.js';
 import type { Written } from '../../tenants/usage.js';
 import type { Budgets } from '../budgets.js';
-import { type CallRow, payloadSize } from '../call-row.js';
+import { type CallRow, payloadSize, SMALL_CALL_BYTES } from '../call-row.js';
 import type { Dispatcher } from '../dispatch/dispatcher.js';
 import { EagerStarts } from '../dispatch/eager-starts.js';
 import type { Slot, Slots } from '../dispatch/slots.js';
@@ -101,7 +101,7 @@ export class Gate {
   /** The steps of the gate, in order. It gives `undefined` if a statement that stores calls refused them. */
   private async pass(admission: Admission, standing: Standing, ids: string[]): Promise<Admitted | undefined> {
     const { rulebook } = this.parts;
-    const { batch, proposals, lineage: given = {} } = admission;
+    const { batch, proposals, memory, lineage: given = {} } = admission;
     const lineage = batch ? { ...given, batch_id: batch.id } : given;
     // One call's schema and rules are bounded, but a batch has many calls.
     const slice = new TimeSlice();
@@ -109,7 +109,9 @@ export class Gate {
     const prepared: (Prepared | Faulty)[] = [];
     for (const proposal of proposals) {
       if (slice.isOver) await slice.next();
-      prepared.push(await findAndPrepare(rulebook, standing, asLabel(proposal.tool), proposal.arguments));
+      prepared.push(
+        await findAndPrepare(rulebook, memory, standing, asLabel(proposal.tool), proposal.arguments),
+      );
     }
 
     if ((await rulebook.policy(standing.tenant)).facts) await this.lookUp(admission, standing, prepared, ids);
@@ -121,7 +123,7 @@ export class Gate {
       const judgement = unlessTooDeep(await judge(rulebook, standing, call), lineage);
       const one = await freeze(
         this.parts,
-        admission.memory,
+        memory,
         standing,
         proposals[index] as Proposal,
         judgement,
@@ -209,10 +211,13 @@ export class Gate {
     return slots;
   }
 
-  private sendOn(call: AdmittedCall, slots: Map<string, Slot>, { startEagerly }: Admission): void {
+  private sendOn(call: AdmittedCall, slots: Map<string, Slot>, { memory, startEagerly }: Admission): void {
     const slot = slots.get(call.id);
     if (slot && call.status === 'running') {
       slots.delete(call.id);
+      // The step may outlast the request, and must not wait for room that the request holds for the same payload.
+      const bytes = payloadSize(call);
+      if (bytes > SMALL_CALL_BYTES) memory.handOver(slot.memory, bytes * WEIGHT.text);
       startEagerly?.(call, slot);
     } else if (call.dispatched_at !== null) {
       this.parts.dispatcher.enqueueAdmitted(call);

@@ -11,6 +11,7 @@ import { nearestNames } from '../../contract/nearest.js';
 import { describeFields, type FieldError, Problem } from '../../contract/problem.js';
 import { aliasFor } from '../../formats/alias.js';
 import { isJsonObject, type JsonObject, type JsonValue, toColumn } from '../../json/index.js';
+import type { MemoryAccount } from '../../runtime/memory.js';
 import { prepareArguments } from '../../schema/index.js';
 import type { Resolved } from '../../tool-types/tool-type.js';
 import type { FoundFacts } from '../read/stored-facts.js';
@@ -44,17 +45,18 @@ const DECORATED_NAME = /^\s*(?:(?:functions|default_api)[.:/])?([\w.-]+)(?::\d+|
 /** Finds the tool, and prepares the arguments for it. A name is repaired only if no tool has it as it stands. */
 export async function findAndPrepare(
   rulebook: Rulebook,
+  memory: MemoryAccount,
   standing: Standing,
   name: string,
   sent: JsonValue | undefined,
 ): Promise<Prepared | Faulty> {
   const { catalog } = rulebook;
   const named = await findTool(catalog, standing, name);
-  if (named) return prepare(catalog, standing, named, sent);
+  if (named) return prepare(catalog, memory, standing, named, sent);
   const [, bare = name] = DECORATED_NAME.exec(name) ?? [];
   const meant = bare === name ? undefined : await findTool(catalog, standing, bare);
   if (!meant) return unknownTool(rulebook, standing, name, sent);
-  const prepared = await prepare(catalog, standing, meant, sent);
+  const prepared = await prepare(catalog, memory, standing, meant, sent);
   if ('error' in prepared) return prepared;
   const detail = `Read the name ${JSON.stringify(name)} as ${bare}.`;
   return { ...prepared, repairs: [{ pointer: '', kind: 'tool_name', detail }, ...prepared.repairs] };
@@ -69,6 +71,7 @@ async function findTool(catalog: Catalog, standing: Standing, name: string): Pro
 /** Repairs, completes and validates arguments: for the tool's current references, or for those in `pins`. */
 export async function prepare(
   catalog: Catalog,
+  memory: MemoryAccount,
   { tenant, context, session }: Standing,
   tool: StoredTool,
   sent: JsonValue | undefined,
@@ -83,7 +86,7 @@ export async function prepare(
       repairs,
       overridden,
       errors,
-    } = await prepareArguments(resolved.inputSchema, sent, fixed, tenant.id);
+    } = await prepareArguments(resolved.inputSchema, sent, fixed, memory);
     if (fixed) errors.push(...lookalikesOfFixed(fixed, args, resolved.inputSchema));
     const check = typeOf(catalog.types, tool).checkArguments;
     const wrong =

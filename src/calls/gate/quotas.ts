@@ -3,7 +3,7 @@ import { LIMITS } from '../../contract/limits.js';
 import { Problem } from '../../contract/problem.js';
 import { OPEN_STATUSES } from '../../contract/statuses.js';
 import type { Database } from '../../db/database.js';
-import type { MemoryAccount } from '../../runtime/memory.js';
+import { type MemoryAccount, WEIGHT } from '../../runtime/memory.js';
 import { shareIsFull } from '../../tenants/memory-share.js';
 import { takeStorage } from '../../tenants/stored-bytes.js';
 import type { Tenant } from '../../tenants/tenant.js';
@@ -29,7 +29,7 @@ export class Quotas {
   /** Takes room for new calls, or throws a 429. */
   async makeRoom(tenant: Tenant, calls: number, bytes: number, memory: MemoryAccount): Promise<Written> {
     // The request has room for its body already. A session's context and a tool's defaults can add far more.
-    const lacking = calls * CALL_BYTES + bytes - memory.reserved;
+    const lacking = calls * CALL_BYTES + bytes * WEIGHT.written - memory.reserved;
     if (lacking > 0 && !memory.tryReserve(lacking)) throw shareIsFull();
 
     const { unfinished_calls = LIMITS.unfinishedCallsPerTenant, stored_bytes } = tenant.limits;

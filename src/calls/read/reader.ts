@@ -145,11 +145,11 @@ const BACKGROUND_PATIENCE: MemoryPatience = {
 export function withCall<Result>(
   reader: CallReader,
   { tenant_id, id }: Pick<CallRow, 'id' | 'tenant_id'>,
-  work: (call: CallRow) => Promise<Result>,
+  work: (call: CallRow, memory: MemoryAccount) => Promise<Result>,
 ): Promise<Result | undefined> {
   const readAndWork = async (memory: MemoryAccount): Promise<Result | undefined> => {
     const call = await reader.find(memory, tenant_id, id);
-    return call && work(call);
+    return call && work(call, memory);
   };
   return memoryBudget.withAccount(tenant_id, readAndWork, BACKGROUND_PATIENCE);
 }

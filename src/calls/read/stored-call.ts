@@ -4,6 +4,7 @@ import type { JsonObject, JsonValue } from '../../json/index.js';
 import { fromColumn } from '../../json/index.js';
 import { readStored } from '../../json/read.js';
 import type { Layer } from '../../policy/verdict.js';
+import type { Owner } from '../../runtime/memory.js';
 import type { Tenant } from '../../tenants/tenant.js';
 import type { FrozenCall, Pins } from '../../tool-types/tool-type.js';
 import type { CallRow } from '../call-row.js';
@@ -44,10 +45,12 @@ export interface StoredCall<Row extends FrozenColumns = CallRow> {
   state: JsonValue | undefined;
 }
 
+/** If the owner is an account, room for very many values is reserved in it. */
 export async function loadCall<Row extends FrozenColumns>(
   catalog: Catalog,
   tenant: Tenant,
   row: Row,
+  owner: Owner,
 ): Promise<StoredCall<Row>> {
   return {
     row,
@@ -59,13 +62,13 @@ export async function loadCall<Row extends FrozenColumns>(
       keyId: row.key_id,
       userId: row.user_id,
       session: row.session_id === null ? null : { id: row.session_id, mode: row.session_mode },
-      context: row.context === null ? {} : await readStored<JsonObject>(row.context, tenant.id),
+      context: row.context === null ? {} : await readStored<JsonObject>(row.context, owner),
       layers: fromColumn<Layer[]>(row.layers) ?? [],
       byModel: row.by_model,
       keptMarks: row.marks,
     },
-    arguments: await readStored<JsonObject>(row.arguments, tenant.id),
-    state: row.state === null ? undefined : await readStored(row.state, tenant.id),
+    arguments: await readStored<JsonObject>(row.arguments, owner),
+    state: row.state === null ? undefined : await readStored(row.state, owner),
   };
 }
 

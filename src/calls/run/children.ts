@@ -127,7 +127,7 @@ function inheritedStanding(parts: ChildrenParts, call: CallRow, layer?: Layer): 
       : parts.tenants.known(call.tenant_id));
     if (!tenant) throw new CallFailure('permission', 'The tenant has been deleted.');
     const standing = standingWithin(
-      (await loadCall(parts.catalog, tenant, call)).standing,
+      (await loadCall(parts.catalog, tenant, call, tenant.id)).standing,
       layer?.source === 'agent',
     );
     return { ...standing, layers: layer ? [...standing.layers, layer] : standing.layers };

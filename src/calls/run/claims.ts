@@ -123,7 +123,7 @@ async function claim(
   const denial =
     call.config_version === tenant.configVersion
       ? undefined
-      : await denialNow(parts.rulebook, await loadCall(parts.rulebook.catalog, tenant, call));
+      : await denialNow(parts.rulebook, await loadCall(parts.rulebook.catalog, tenant, call, parts.memory));
   if (denial) {
     await deny(parts.lifecycle, call, denial);
     return undefined;

@@ -125,7 +125,7 @@ async function judgeOnce(
   ]);
   if (!tenant || row?.status !== 'queued' || row.lease !== lease) return true;
   if (await pauseIfCovered(parts, tenant, row)) return true;
-  const call = await loadCall(rulebook.catalog, tenant, row);
+  const call = await loadCall(rulebook.catalog, tenant, row, memory);
   // The old facts have no say: this is for what is denied whatever they are.
   const denial = await denialNow(rulebook, { ...call, row: { ...row, facts: null, fact_notes: null } });
   if (denial) {

@@ -55,7 +55,7 @@ export async function runStep(
   try {
     const tenant = await parts.tenants.known(call.tenant_id, call.config_version);
     if (!tenant) throw new CallFailure('permission', 'The tenant has been deleted.');
-    const stored = await loadCall(parts.catalog, tenant, call);
+    const stored = await loadCall(parts.catalog, tenant, call, memory);
     const { tool } = stored;
     const { outputSchema } = await parts.catalog.resolve(tenant, tool, call.pins);
     // A look-up is for the gate alone, so it is not shaped and leaves no marks.

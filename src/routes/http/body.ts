@@ -6,10 +6,10 @@ import { LIMITS } from '../../contract/limits.js';
 import { Problem } from '../../contract/problem.js';
 import { decodeText, isWrittenAhead, JsonSyntaxError, type JsonValue } from '../../json/index.js';
 import { readJson } from '../../json/read.js';
+import { afterIo } from '../../runtime/after-io.js';
 import { Clock } from '../../runtime/clock.js';
 import { type MemoryAccount, WEIGHT } from '../../runtime/memory.js';
 import { BUFFERED_BYTES, declaredLength, readBody } from '../../runtime/read-body.js';
-import { TimeSlice } from '../../runtime/time-slice.js';
 import type { Context, Route } from './route.js';
 import { yamlToJsonText } from './yaml-body.js';
 
@@ -92,7 +92,7 @@ export function afterDiscardingBody(request: IncomingMessage, answer: () => void
     bytes += chunk.length;
     if (bytes > DISCARD_BYTES) enough.abort();
     request.pause();
-    void clock.stoppedFor(discarding(() => new TimeSlice().next())).then(() => request.resume());
+    void clock.stoppedFor(discarding(afterIo)).then(() => request.resume());
   }
   finished(request.on('data', discard).resume(), { signal: enough.signal }, () => {
     cancelTimer();

@@ -21,7 +21,7 @@ const encoders = new FairLimiter({ total: 2, perTenant: 1 });
  */
 export function encoded(answer: unknown, memory: MemoryAccount, mayRefuse: boolean): string | Readable {
   const text = stringifyJson(answer);
-  const lacking = text.length > BUFFERED_BYTES ? text.length * WEIGHT.answer - memory.reserved : 0;
+  const lacking = text.length > BUFFERED_BYTES ? text.length * WEIGHT.written - memory.reserved : 0;
   if (lacking > 0 && !memory.tryReserve(lacking) && mayRefuse) throw shareIsFull();
   if (text.length <= CHUNK_CHARACTERS) return text;
   // So far that text only points to the answer's payloads. Taking any part of it would copy them all at once.

@@ -22,7 +22,7 @@ interface NamedResource<Input extends TSchema, Answer extends TSchema> {
   /** What each route says or does differently. By default, all four are for admins. */
   routes: Record<Verb, Partial<RouteSpec> & { summary: string }>;
   table: {
-    list(context: Context, tenantId: string, query: PageQuery, owner?: Owner): Promise<Page<Static<Answer>>>;
+    list(context: Context, tenantId: string, query: PageQuery, owner?: Owner): Promise<Page<unknown>>;
     read(platform: Platform, tenantId: string, at: Name): Promise<Static<Answer>>;
     delete(platform: Platform, caller: Caller, at: Name): Promise<void>;
   };

@@ -5,6 +5,7 @@ import { CallFailure } from '../../contract/call-error.js';
 import { LIMITS } from '../../contract/limits.js';
 import { PROBLEMS, Problem } from '../../contract/problem.js';
 import { choice, named } from '../../contract/shapes.js';
+import { ResultTooLargeError } from '../../db/connections.js';
 import { causeOfOutage } from '../../db/outage.js';
 import { stringifyJson } from '../../json/index.js';
 import { faultOf } from '../../runtime/fault.js';
@@ -68,6 +69,7 @@ export function sendProblem(error: unknown, request: FastifyRequest, reply: Fast
 
 function problemFor(error: unknown, request: FastifyRequest): Problem {
   if (error instanceof Problem) return error;
+  if (error instanceof ResultTooLargeError) return new Problem('too_large', error.message);
   if (error instanceof CallFailure) {
     if (error.cause instanceof Problem) return error.cause;
     const { type, message, hint } = error.error;

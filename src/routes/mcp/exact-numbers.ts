@@ -1,37 +1,34 @@
 // The MCP SDK writes plain JSON. A number that a double would alter passes through it as a marked string.
 
-import { JsonText, mapExactNumbers } from '../../json/index.js';
+import { ExactNumber, isJsonObject, JsonText } from '../../json/index.js';
 import { randomText } from '../../runtime/ids.js';
 
 export class ExactNumbers {
   /** New for each request, so that no text can pass for a number. */
   private readonly mark = randomText(26);
-  /** The large members of results, by the JSON of what stands in for each. */
-  private readonly setAside = new Map<string, string>();
+  /** The text of what is large, by the number in its stand-in. */
+  private readonly setAside: string[] = [];
 
+  /** `JsonText` goes around the SDK as well. It may be a result's `content`, or any object. */
   hide<Plain>(value: unknown): Plain {
-    return mapExactNumbers(value, ({ digits }) => `${this.mark}:${digits}`) as Plain;
-  }
-
-  /** A result's `content` and `structuredContent` may be `JsonText`, which goes around the SDK as well. */
-  hideResult<Plain>(result: object): Plain {
-    const members = Object.entries(result).map(([key, value]) => [
-      key,
-      value instanceof JsonText ? this.standInFor(value) : value,
-    ]);
-    return this.hide(Object.fromEntries(members));
+    if (value instanceof ExactNumber) return `${this.mark}:${value.digits}` as Plain;
+    if (value instanceof JsonText) return this.standInFor(value) as Plain;
+    if (Array.isArray(value)) return value.map((item) => this.hide(item)) as Plain;
+    if (!isJsonObject(value)) return value as Plain;
+    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, this.hide(item)])) as Plain;
   }
 
   restore(json: string): string {
-    let restored = json.replace(new RegExp(`"${this.mark}:([-+.\\deE]+)"`, 'g'), '$1');
-    for (const [standIn, text] of this.setAside) restored = restored.replace(standIn, () => text);
-    return restored;
+    const { mark } = this;
+    const marked = new RegExp(
+      `"${mark}:([-+.\\deE]+)"|\\[\\{"type":"text","text":"${mark}#(\\d+)"\\}\\]|\\{"${mark}#(\\d+)":\\{\\}\\}`,
+      'g',
+    );
+    return json.replace(marked, (_, digits, list, object) => digits ?? this.setAside[Number(list ?? object)]);
   }
 
   private standInFor({ text }: JsonText): object {
-    const block = { type: 'text', text: `${this.mark}#${this.setAside.size}` };
-    const standIn = text.startsWith('[') ? [block] : block;
-    this.setAside.set(JSON.stringify(standIn), text);
-    return standIn;
+    const name = `${this.mark}#${this.setAside.push(text) - 1}`;
+    return text.startsWith('[') ? [{ type: 'text', text: name }] : { [name]: {} };
   }
 }

@@ -5,6 +5,7 @@ import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { Problem } from '../../contract/problem.js';
 import { anyJson, closed, label } from '../../contract/shapes.js';
 import type { JsonValue } from '../../json/index.js';
+import { afterIoFor } from '../../runtime/after-io.js';
 import { admissionHeaders, header } from '../http/headers.js';
 import { registerRoute } from '../http/register.js';
 import { CALLERS, onAbandon, type Route, route } from '../http/route.js';
@@ -63,6 +64,8 @@ function mcpRoute(url: `/${string}`): Route {
       });
       webRequest.headers.set('accept', ACCEPTS_BOTH);
       const { answerMcp } = await import('./server.js');
+      // The requests that came while it was loading get here together.
+      await afterIoFor(caller.tenant.id);
       const { response, chunks } = await answerMcp(asked, webRequest, (request.body ?? null) as JsonValue);
       // A request stops following its signal once it is collected, so it is kept until the end.
       reply.raw.once('close', () => webRequest.signal);

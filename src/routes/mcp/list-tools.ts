@@ -2,7 +2,9 @@ import { offerEachAsShaped, offerFilter, toolsOnOffer } from '../../calls/gate/o
 import { ALWAYS_AVAILABLE_TOOLS } from '../../catalog/always-available.js';
 import { bytesOfAll, firstPage } from '../../catalog/versions.js';
 import { exportTools } from '../../formats/index.js';
-import { WEIGHT } from '../../runtime/memory.js';
+import { isJsonObject, type JsonObject, JsonText, stringifyJson } from '../../json/index.js';
+import { readyFor } from '../../runtime/pacing.js';
+import { mapInSlices } from '../../runtime/time-slice.js';
 import { type McpRequest, standingOf } from './request.js';
 
 /** Large, because some hosts read only the first page. */
@@ -25,7 +27,7 @@ export async function listTools(
     .filter(({ name }) => name > cursor)
     .sort((a, b) => (a.name < b.name ? -1 : 1));
   const page = firstPage(rest, PAGE_TOOLS);
-  await memory.reserve(bytesOfAll(page) * WEIGHT.text);
+  await readyFor(memory, bytesOfAll(page));
   const { tenant } = standing;
   const { tools } = await exportTools(
     offerEachAsShaped(rulebook, tenant, page),
@@ -33,7 +35,21 @@ export async function listTools(
     tenant.id,
   );
   return {
-    tools,
+    tools: await mapInSlices(tools, withFieldsAsText),
     ...(rest.length > page.length && { nextCursor: page.at(-1)?.name }),
   };
+}
+
+/** The SDK would copy and write a whole page of schemas in one step, and has no use for what is inside them. */
+function withFieldsAsText(tool: JsonObject): object {
+  const schemas = ['inputSchema', 'outputSchema'].flatMap((name) => {
+    const schema = tool[name];
+    if (!isJsonObject(schema) || schema.type !== 'object') return [];
+    const members = Object.entries(schema).map(([key, value]) => [
+      key,
+      isJsonObject(value) ? new JsonText(stringifyJson(value)) : value,
+    ]);
+    return [[name, Object.fromEntries(members)]];
+  });
+  return { ...tool, ...Object.fromEntries(schemas) };
 }

@@ -41,7 +41,7 @@ export async function answerMcp(asked: McpRequest, request: Request, body: JsonV
 function createServer(asked: McpRequest, numbers: ExactNumbers, body: JsonValue, era: string): McpServer {
   const answer = <Result>(work: Promise<object>): Promise<Result> =>
     work.then(
-      (result) => numbers.hideResult<Result>(result),
+      (result) => numbers.hide<Result>(result),
       (error: unknown) => Promise.reject(asProtocolError(asked, error)),
     );
   const tasks = new TasksExtension(taskStore(asked, (call) => answer<CallToolResult>(deliver(asked, call))));

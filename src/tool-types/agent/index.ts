@@ -51,7 +51,8 @@ export function createAgentType(platform: Platform): ToolType<AgentConfig> {
 
     async execute(step) {
       const { config, pins } = step.call;
-      return runStep(platform, await agents.load(step.tenant, parseRef(config.ref, pins)), step);
+      // Every request to the model has its own copy of the instructions.
+      return runStep(platform, await agents.load(step.tenant, parseRef(config.ref, pins), step.memory), step);
     },
   };
 }

@@ -2,6 +2,7 @@ import { CallFailure } from '../../contract/call-error.js';
 import type { AppConfig } from '../../contract/tool-configs/app.js';
 import { indentedJson, isJsonObject, type JsonObject, type JsonValue } from '../../json/index.js';
 import { sha256 } from '../../runtime/digest.js';
+import { readyFor } from '../../runtime/pacing.js';
 import { SessionState } from '../../sessions/state.js';
 import type { Platform } from '../../tenants/platform.js';
 import { parseRef } from '../published/ref.js';
@@ -68,17 +69,21 @@ async function runApp(
   app: PublishedApp,
   step: Step<AppConfig>,
 ): Promise<Outcome> {
-  const { call, tenant, secrets } = step;
+  const { call, tenant, secrets, memory } = step;
   const { input, session } = splitSession(call);
   const namespace = `app:${app.namespace}/${app.name}${session === undefined ? '' : `:${session}`}`;
-  const setup = await openSetup(call.config.setup, app, platform.vault, tenant.id);
+  await readyFor(
+    memory,
+    Object.values(call.config.setup ?? {}).reduce((sum: number, text) => sum + String(text).length, 0),
+  );
+  const setup = await openSetup(call.config.setup, app, platform.vault, memory);
   const run = {
     step,
     input,
     session,
     function: call.config.function ?? DEFAULT_FUNCTION,
     state: new SessionState(platform.db, tenant, call, namespace),
-    readSetup: (destinations: URL[]) => revealSetup(setup, app, secrets, destinations, tenant.id),
+    readSetup: (destinations: URL[]) => revealSetup(setup, app, secrets, destinations, memory),
   };
   const outcome = await (app.runtime === 'javascript'
     ? runJavaScript(platform, sandboxes, { ...run, app })

@@ -6,6 +6,7 @@ import type { SecretReader } from '../../credentials/secret-reader.js';
 import type { Vault } from '../../db/vault.js';
 import { canonicalJson, getOwn, type JsonObject, pointerTo, stringifyJson } from '../../json/index.js';
 import { readStored } from '../../json/read.js';
+import { type Owner, tenantOf } from '../../runtime/memory.js';
 import { mapInSlices, TimeSlice } from '../../runtime/time-slice.js';
 import { prepareArguments } from '../../schema/index.js';
 import { MASK, referencedSecret, SECRET_REFERENCE } from '../http/secret-references.js';
@@ -55,15 +56,16 @@ export async function openSetup(
   setup: Setup,
   app: PublishedApp,
   vault: Vault,
-  tenantId: string,
+  owner: Owner,
 ): Promise<{ values: JsonObject; errors: FieldError[] }> {
+  const tenantId = tenantOf(owner);
   const members = await mapInSlices(Object.entries(setup ?? {}), ([key, stored]) => {
     const text = isReference(stored) ? stringifyJson(stored) : vault.decrypt(tenantId, String(stored));
     return `${JSON.stringify(key)}:${text}`;
   });
-  const values = await readStored<JsonObject>(`{${members.join()}}`, tenantId);
+  const values = await readStored<JsonObject>(`{${members.join()}}`, owner);
   if (!app.setup_schema) return { values, errors: [] };
-  const prepared = await prepareArguments(app.setup_schema as JsonObject, values, undefined, tenantId);
+  const prepared = await prepareArguments(app.setup_schema as JsonObject, values, undefined, owner);
   // A reference need not look like the secret that it stands for.
   const references = Object.keys(values).filter((key) => isReference(values[key]));
   const declared = references.filter((key) => Object.hasOwn(Object(app.setup_schema?.properties), key));
@@ -80,7 +82,7 @@ export async function revealSetup(
   app: PublishedApp,
   secrets: SecretReader,
   destinations: URL[],
-  tenantId: string,
+  owner: Owner,
 ): Promise<JsonObject> {
   if (errors.length > 0) {
     const where = describeFields(errors);
@@ -101,7 +103,7 @@ export async function revealSetup(
   }
   if (escaped.size === 0) return values;
   const revealed = text.replace(SECRET_REFERENCE, (_reference, name: string) => escaped.get(name) ?? '');
-  return readStored<JsonObject>(revealed, tenantId);
+  return readStored<JsonObject>(revealed, owner);
 }
 
 function isReference(value: unknown): boolean {

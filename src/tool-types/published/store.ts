@@ -9,8 +9,8 @@ import { deleteInParts } from '../../db/in-parts.js';
 import { rowsFor, toPage, versionCursor } from '../../db/page.js';
 import { canonicalJson, stringifyJson } from '../../json/index.js';
 import { readStored } from '../../json/read.js';
-import { WEIGHT } from '../../runtime/memory.js';
-import { paced } from '../../runtime/pacing.js';
+import { type MemoryAccount, WEIGHT } from '../../runtime/memory.js';
+import { paced, readyFor } from '../../runtime/pacing.js';
 import { type Author, changeConfig, checkIfMatch, type Stored } from '../../tenants/change-config.js';
 import { definitionReads } from '../../tenants/memory-share.js';
 import type { Tenant } from '../../tenants/tenant.js';
@@ -68,13 +68,14 @@ export class PublishedStore<Definition extends object> {
     return published;
   }
 
-  /** What a call runs. It throws a `CallFailure` if that has been deleted. */
-  async load(tenant: Tenant, ref: Ref): Promise<Definition & PublishedVersion> {
-    const { published } = await tenant.memo(
+  /** What a call runs. It throws a `CallFailure` if that has been deleted. Room for a copy is reserved in `memory`. */
+  async load(tenant: Tenant, ref: Ref, memory?: MemoryAccount): Promise<Definition & PublishedVersion> {
+    const { published, bytes } = await tenant.memo(
       `${this.kind} ${formatRef(ref)}`,
       () => this.find(tenant.id, ref),
       ({ bytes }) => bytes * WEIGHT.text,
     );
+    if (memory) await readyFor(memory, bytes);
     if (published) return published;
     throw new CallFailure('dependency', `The ${this.kind} ${formatRef(ref)} is not published.`, {
       hint: `An admin can publish it with PUT /v1/${this.kind}s/${ref.name}.`,

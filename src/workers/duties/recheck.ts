@@ -92,7 +92,7 @@ async function denyStoppedCalls(parts: RecheckParts, sweep: Sweep, tenant: Tenan
   const judgeAgain = async (call: CallRow): Promise<Decision | undefined> => {
     if (slice.isOver) await slice.next();
     const current = (await parts.tenants.known(tenant.id, call.config_version)) ?? tenant;
-    const stored = await loadCall(parts.rulebook.catalog, current, call);
+    const stored = await loadCall(parts.rulebook.catalog, current, call, tenant.id);
     const denial = await denialNow(parts.rulebook, stored);
     if (!denial && call.status === 'pending_approval') await regroup(parts, stored);
     return denial;
