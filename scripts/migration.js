@@ -12,7 +12,11 @@ if (!/^[a-z0-9_]+$/.test(name)) {
   process.exit(2);
 }
 
-const sql = await withMigratedDatabase(schemaDiff);
+const sql = await withMigratedDatabase(schemaDiff).catch((error) => {
+  // Prisma's message says what is wrong with the schema, and its stack is all WebAssembly.
+  console.error(error.message);
+  process.exit(1);
+});
 if (sql === '') {
   console.log('The migrations already match prisma/schema.');
 } else {

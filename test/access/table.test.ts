@@ -315,7 +315,8 @@ test('the table has each route once, and no other', () => {
   expect(listed.filter((route) => !served.has(route))).toEqual([]);
 });
 
-test.each(ROUTES)('$name', async (route) => {
+// The test above names any route that has no door.
+test.each(ROUTES.filter(({ name }) => doorsOf(name).length > 0))('$name', async (route) => {
   const [[door]] = doorsOf(route.name);
   // An unknown parameter is found only past the door, and there it ends the request before anything changes.
   const answers = await Promise.all(NAMES.map((name) => send(name, route, { query: 'unknown=1' })));

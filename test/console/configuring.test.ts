@@ -656,7 +656,9 @@ test('every resource that an admin can store has a page that stores it', async (
   const resources = storable
     .map(([path]) => path.split('/')[2])
     .filter((name) => !['calls', 'sessions', 'tenants'].includes(name));
-  expect(Object.keys(RESOURCES).sort()).toEqual([...new Set(resources)].sort());
+  expect(Object.keys(RESOURCES).sort(), 'Give each a page, and add it to RESOURCES').toEqual(
+    [...new Set(resources)].sort(),
+  );
 
   const t = await createTenant();
   const page = await openAs(t.admin, 'start');
