@@ -38,10 +38,11 @@ export function importFaults(source) {
       return reason ? [`${file} imports ${imported.target}, ${reason}.`] : [];
     });
   });
+  // One import that points up makes many cycles, which would only hide it.
+  if (faults.length > 0) return faults;
   const sentences = (what, found) =>
     found.map((cycle) => `These ${what} form a cycle: ${cycle.join(' → ')}.`);
   return [
-    ...faults,
     ...sentences('files', cycles(loadingEdges(graph))),
     ...sentences('folders', cycles(folderEdges(graph))),
   ];

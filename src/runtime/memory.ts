@@ -235,9 +235,9 @@ export class MemoryAccount {
     return this.clock.stoppedFor(this.budget.grantLater(this, bytes));
   }
 
-  /** For what is in memory already, and would stay there during a wait. So a request is refused at once. */
+  /** For what is in memory already, and would stay there during a wait. So a request for much is refused at once. */
   async reserveHeld(bytes: number): Promise<void> {
-    if (!this.patience) return this.reserve(bytes);
+    if (!this.patience || bytes <= SMALL_BYTES) return this.reserve(bytes);
     if (!this.tryReserve(bytes)) throw this.patience.refusal();
   }
 

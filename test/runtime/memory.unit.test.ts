@@ -34,6 +34,25 @@ describe('the budget', () => {
     expect(budget.open('quiet').tryReserve(12 * MIB)).toBe(true);
   });
 
+  test('counts a payload once as it passes from a request to its step, and for as long as the step lasts', () => {
+    const budget = new MemoryBudget(400 * MIB);
+    const [request] = fill(budget, 'a', 10 * MIB);
+    const step = budget.open('a');
+    request.handOver(step, 6 * MIB);
+    expect(budget.usedBytes).toBe(180 * MIB);
+    request.close();
+    expect(budget.usedBytes).toBe(176 * MIB);
+    step.close();
+    expect(budget.usedBytes).toBe(170 * MIB);
+  });
+
+  test('refuses a request at once for much that it holds already, where a step would wait', async () => {
+    const budget = new MemoryBudget(400 * MIB);
+    fill(budget, 'a', 10 * MIB);
+    await expect(budget.open('a', PATIENCE).reserveHeld(10 * MIB)).rejects.toThrow('No room');
+    await expect(budget.open('a').reserveHeld(10 * MIB)).resolves.toBeUndefined();
+  });
+
   test("lets a tenant's small payloads pass its large ones, up to a bound of their own", async () => {
     const budget = new MemoryBudget(400 * MIB);
     const large = fill(budget, 'a', 10 * MIB);
