@@ -7,7 +7,8 @@ import { invalidField } from '../contract/problem.js';
 import type { PageQuery } from '../contract/shapes.js';
 import type { Database, Statement } from '../db/database.js';
 import { rowsFor, toPage } from '../db/page.js';
-import { type JsonObject, parseStored } from '../json/index.js';
+import { JsonText, parseStored } from '../json/index.js';
+import { readUnmeasured } from '../tenants/memory-share.js';
 import { eventId, sequenceOf } from './chain.js';
 import type { EventLog, Head } from './event-log.js';
 
@@ -34,6 +35,9 @@ export interface EventsRead {
 /** How far one query looks, so that a filter that matches little cannot hold a connection for long. */
 const EVENTS_PER_SCAN = 20_000;
 const SCANS_PER_PAGE = 10;
+
+/** Showing an event is as much work as this much plain text is. */
+export const EVENT_BYTES = 2048;
 
 /** `metadata` is a payload. It is joined in here, and not sealed, so that it can be erased. */
 const withOwners = (events: string): string => `
@@ -87,7 +91,7 @@ interface EventRow extends Omit<Owned, 'subject'> {
 }
 
 /** Up to `limit` events numbered above `after`. `upTo` must not be beyond the tenant's head. */
-export async function readEvents(
+export function readEvents(
   db: Database,
   tenantId: string,
   { after, upTo, limit }: { after: number; upTo: number; limit: number },
@@ -103,8 +107,10 @@ export async function readEvents(
     owner?.sessionId,
     owner?.exceptLookUps,
   ];
-  const rows = await db.run<EventRow>(READ_EVENTS, [tenantId, after, end, limit, patterns, ...ownership]);
-  return { events: rows.map(showEvent), position: rows[limit - 1]?.number ?? end };
+  return readRows(db, READ_EVENTS, [tenantId, after, end, limit, patterns, ...ownership], (rows) => ({
+    events: rows.map(showEvent),
+    position: rows[limit - 1]?.number ?? end,
+  }));
 }
 
 export interface OwnedEvent {
@@ -113,20 +119,34 @@ export interface OwnedEvent {
 }
 
 /** Every event of a short range, for several readers who each take their part with `narrowed`. */
-export async function readOwnedEvents(
+export function readOwnedEvents(
   db: Database,
   tenantId: string,
   after: number,
   upTo: number,
 ): Promise<OwnedEvent[]> {
   const unfiltered = [null, false, null, null, null, null, null];
-  const rows = await db.run<EventRow>(READ_EVENTS, [tenantId, after, upTo, upTo - after, ...unfiltered]);
-  return rows.map((row) => {
-    const { subject, runner, user_id, session_id, fact_of } = row;
-    return {
-      event: showEvent(row),
-      owner: subject === null ? null : { subject, runner, user_id, session_id, fact_of },
-    };
+  return readRows(db, READ_EVENTS, [tenantId, after, upTo, upTo - after, ...unfiltered], (rows) =>
+    rows.map((row) => {
+      const { subject, runner, user_id, session_id, fact_of } = row;
+      return {
+        event: showEvent(row),
+        owner: subject === null ? null : { subject, runner, user_id, session_id, fact_of },
+      };
+    }),
+  );
+}
+
+function readRows<Shown>(
+  db: Database,
+  statement: Statement,
+  values: [tenantId: string, ...unknown[]],
+  show: (rows: EventRow[]) => Shown,
+): Promise<Shown> {
+  return readUnmeasured(values[0], {
+    fetch: () => db.run<EventRow>(statement, values),
+    bytesOf: (rows) => rows.reduce((bytes, { metadata }) => bytes + EVENT_BYTES + (metadata?.length ?? 0), 0),
+    show,
   });
 }
 
@@ -174,8 +194,9 @@ export async function listTimeline(
   query: PageQuery,
 ): Promise<EventPage> {
   const after = positionOf(query.cursor, await log.head(tenantId));
-  const rows = await log.db.run<EventRow>(READ_TIMELINE, [tenantId, callId, after, rowsFor(query)]);
-  return toPage(rows, query, (row) => eventId(row.number), showEvent);
+  return readRows(log.db, READ_TIMELINE, [tenantId, callId, after, rowsFor(query)], (rows) =>
+    toPage(rows, query, (row) => eventId(row.number), showEvent),
+  );
 }
 
 /** The sequence number after which a reader with this cursor goes on. It is never among the deleted events. */
@@ -202,7 +223,8 @@ export function parseTypes(written: string | undefined): string[] | undefined {
 }
 
 function showEvent(row: EventRow): Event {
-  const data = parseStored<JsonObject>(row.data);
-  if (row.subject !== null) data.metadata = parseStored(row.metadata ?? '{}');
+  const data = parseStored<Record<string, unknown>>(row.data);
+  // It is only passed on, and may be many times the rest.
+  if (row.subject !== null) data.metadata = new JsonText(row.metadata ?? '{}');
   return { id: eventId(row.number), type: row.type, timestamp: row.at.toISOString(), actor: row.actor, data };
 }

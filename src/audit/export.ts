@@ -2,9 +2,11 @@
 import type { AuditRecord, Checkpoint, Verification } from '../contract/audit.js';
 import { invalidField, Problem } from '../contract/problem.js';
 import type { Statement } from '../db/database.js';
+import { readUnmeasured } from '../tenants/memory-share.js';
 import { CHECKPOINT, type Claim, eventId, type SealedEvent } from './chain.js';
 import { type ChainStart, readStart } from './chain-start.js';
 import type { EventLog, Head } from './event-log.js';
+import { EVENT_BYTES } from './events.js';
 import { openCheckpoint, verifyExport } from './verifier.js';
 
 /** Small enough that other requests get their turn between pages. */
@@ -80,7 +82,11 @@ async function extentOf(log: EventLog, tenantId: string): Promise<Extent> {
 async function* pagesOf(log: EventLog, extent: Extent): AsyncIterable<string[]> {
   const { start, checkpoint } = extent;
   for (let after = start.sequence; after < checkpoint.events; ) {
-    const rows = await log.db.run<ChainRow>(READ_CHAIN, [checkpoint.tenant_id, after, checkpoint.events]);
+    const rows: ChainRow[] = await readUnmeasured(checkpoint.tenant_id, {
+      fetch: () => log.db.run<ChainRow>(READ_CHAIN, [checkpoint.tenant_id, after, checkpoint.events]),
+      bytesOf: ({ length }) => length * EVENT_BYTES,
+      show: (read) => read,
+    });
     const last = rows.at(-1);
     // A gap that deletion has just made must not pass for tampering.
     if (

@@ -3,7 +3,7 @@ import { contextFor } from '../access/context.js';
 import { isWrittenAhead, type JsonObject } from '../json/index.js';
 import { readStored, writtenAhead } from '../json/read.js';
 import type { Layer } from '../policy/verdict.js';
-import type { MemoryAccount } from '../runtime/memory.js';
+import type { MemoryAccount, Owner } from '../runtime/memory.js';
 import type { MarkRow } from '../sessions/marks.js';
 import type { Sessions } from '../sessions/sessions.js';
 import { layerOf } from '../tenants/restrictions.js';
@@ -21,6 +21,8 @@ export interface Standing {
   layers: Layer[];
   /** Whether a model chose the call, in which case hidden tools do not exist. */
   byModel: boolean;
+  /** Whose memory holds what is read to judge a call. */
+  owner: Owner;
   /** The session's marks, if they were read together with it. */
   markRows?: MarkRow[];
   /** Those that a stored call was admitted with. They stand in once its session has ended. */
@@ -61,6 +63,7 @@ export async function standingOfCaller(
     context: isLargeCopy ? await writtenAhead(context, caller.tenant.id) : context,
     layers: layers.filter((one) => !!one),
     byModel,
+    owner: memory,
     markRows: session?.marks,
   };
 }

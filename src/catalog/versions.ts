@@ -6,7 +6,7 @@ import type { ToolFacts } from '../policy/verdict.js';
 import { cacheBytes, FairCache } from '../runtime/fair-cache.js';
 import { memoryBudget, WEIGHT } from '../runtime/memory.js';
 import { TimeSlice } from '../runtime/time-slice.js';
-import { definitionReads } from '../tenants/memory-share.js';
+import { readUnmeasured } from '../tenants/memory-share.js';
 import { alwaysAvailableTool } from './always-available.js';
 import type { Definition } from './definition.js';
 
@@ -93,12 +93,15 @@ export class ToolVersions {
 
   private load(tenantId: string, refs: Omit<VersionRef, 'size'>[]): Promise<Map<string, StoredTool>> {
     const wanted = [refs.map(({ name }) => name), refs.map(({ version }) => version)];
-    return definitionReads.run(tenantId, async () => {
-      const rows = await this.db.run<VersionRow>(READ_VERSIONS, [tenantId, ...wanted]);
-      const tools = new Map<string, StoredTool>();
-      for (const row of rows) tools.set(keyOf(row), await toolFromRow(tenantId, row));
-      for (const [key, tool] of tools) this.cache.set(tenantId, key, tool, tool.heapBytes);
-      return tools;
+    return readUnmeasured(tenantId, {
+      fetch: () => this.db.run<VersionRow>(READ_VERSIONS, [tenantId, ...wanted]),
+      bytesOf: (rows) => rows.reduce((bytes, { definition }) => bytes + definition.length, 0),
+      show: async (rows) => {
+        const tools = new Map<string, StoredTool>();
+        for (const row of rows) tools.set(keyOf(row), await toolFromRow(tenantId, row));
+        for (const [key, tool] of tools) this.cache.set(tenantId, key, tool, tool.heapBytes);
+        return tools;
+      },
     });
   }
 }

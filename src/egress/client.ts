@@ -1,6 +1,5 @@
 import { LRUCache } from 'lru-cache';
 import type { Agent } from 'undici';
-import { Problem } from '../contract/problem.js';
 import { afterIoFor } from '../runtime/after-io.js';
 import { NO_TENANT } from '../runtime/memory.js';
 import { parseAllowList } from './allow-list.js';
@@ -46,8 +45,7 @@ export function createEgress({ allow, proxy }: EgressOptions): Egress {
         await afterIoFor(request.memory?.tenantId ?? NO_TENANT);
         return response;
       } catch (error) {
-        // A request's lack of memory is no fault of the target's.
-        throw error instanceof Problem ? error : exchange.explain(error);
+        throw exchange.explain(error);
       } finally {
         exchange.finish();
       }

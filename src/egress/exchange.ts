@@ -1,4 +1,5 @@
 import type { Dispatcher } from 'undici';
+import { Problem } from '../contract/problem.js';
 import { Clock } from '../runtime/clock.js';
 import { EgressError, type OutboundRequest } from './egress.js';
 import { ReplyBody } from './reply-body.js';
@@ -78,7 +79,9 @@ export class Exchange {
   }
 
   /** What went wrong, in words that hold no part of the path, the query or a header. */
-  explain(error: unknown): EgressError {
+  explain(error: unknown): EgressError | Problem {
+    // A request's lack of memory is no fault of the target's.
+    if (error instanceof Problem) return error;
     if (error instanceof EgressError) return new EgressError(error.reason, this.sent, error.message);
     const { code = '', message = '' } = error as Partial<NodeJS.ErrnoException>;
     if (code === 'UND_ERR_CONNECT_TIMEOUT') {

@@ -175,7 +175,7 @@ async function assembleMembers(
 }
 
 /** A change to a value would leave the text that was written ahead for it untrue. */
-function frozen(value: JsonValue): JsonValue {
+export function frozen(value: JsonValue): JsonValue {
   if (typeof value !== 'object' || value === null) return value;
   for (const member of Array.isArray(value) ? value : Object.values(value)) frozen(member);
   return Object.freeze(value) as JsonValue;

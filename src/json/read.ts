@@ -5,7 +5,7 @@ import { type Owner, WEIGHT } from '../runtime/memory.js';
 import { onThread, ThreadLimit } from '../runtime/threads.js';
 import { TimeSlice } from '../runtime/time-slice.js';
 import { isEscaped, JsonSyntaxError, MAX_JSON_DEPTH, parseJson } from './parse.js';
-import { assemble, type Part, type Path, parsedLength, split } from './parts.js';
+import { assemble, frozen, type Part, type Path, parsedLength, split } from './parts.js';
 import { piecesOfJson } from './pieces.js';
 import { canonicalJson, isWrittenAhead, rememberTexts, stringifyJson } from './stringify.js';
 import { isJsonObject, JsonText, type JsonValue } from './value.js';
@@ -78,6 +78,14 @@ export function readStored<Shape = JsonValue>(
   unparsed?: readonly Path[],
 ): Promise<Shape> {
   return readJson<Shape>(text, owner, { maxDepth: Number.POSITIVE_INFINITY, unparsed });
+}
+
+/** `readStored` for a value that is gone through with many others in one step. It is written ahead whatever its size. */
+export async function readForReuse(text: string, owner: Owner): Promise<JsonValue> {
+  const value = await readStored(text, owner);
+  if (typeof value === 'object' && value !== null && !isWrittenAhead(value))
+    rememberTexts(frozen(value) as object, stringifyJson(value), canonicalJson(value));
+  return value;
 }
 
 /** What a thread does for `readJson`. */

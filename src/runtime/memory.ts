@@ -237,7 +237,7 @@ export class MemoryAccount {
 
   /** For what is in memory already, and would stay there during a wait. So a request for much is refused at once. */
   async reserveHeld(bytes: number): Promise<void> {
-    if (!this.patience || bytes <= SMALL_BYTES) return this.reserve(bytes);
+    if (!this.patience || bytes <= SMALL_BYTES / 8) return this.reserve(bytes);
     if (!this.tryReserve(bytes)) throw this.patience.refusal();
   }
 

@@ -4,10 +4,12 @@ import type { Mark } from '../contract/marks.js';
 import { notFound } from '../contract/problem.js';
 import type { Database, Rows } from '../db/database.js';
 import { groupCommit } from '../db/group-commit.js';
+import { totalBytes } from '../db/heavy-rows.js';
 import type { JsonObject, JsonValue } from '../json/index.js';
-import { readStored } from '../json/read.js';
+import { readForReuse, readStored } from '../json/read.js';
 import type { NamedValues } from '../policy/verdict.js';
-import { memoryBudget, WEIGHT } from '../runtime/memory.js';
+import { type Owner, tenantOf, WEIGHT } from '../runtime/memory.js';
+import { paced } from '../runtime/pacing.js';
 import { recordEvents } from '../tenants/events.js';
 
 /** Each kind has a namespace of its own, so a mark that gains or loses `values` starts afresh. */
@@ -60,9 +62,9 @@ export function marksAsJson({ values, failed }: NamedValues): JsonObject {
 export async function keptMarks(
   text: string | null,
   declared: readonly Mark[],
-  tenantId: string,
+  owner: Owner,
 ): Promise<NamedValues & { lacking: string[] }> {
-  const kept = new Map(Object.entries(text === null ? {} : await readStored<JsonObject>(text, tenantId)));
+  const kept = new Map(Object.entries(text === null ? {} : await readStored<JsonObject>(text, owner)));
   const names = [...new Set(declared.map(({ name }) => name))];
   const lists = new Map(names.map((name) => [name, kept.get(name) ?? null]));
   return { ...namedValues(lists), lacking: names.filter((name) => !kept.has(name)) };
@@ -89,33 +91,40 @@ export class MarkReader {
     });
   }
 
-  /** The declared marks of a session that has these rows. A large one is left out unless it `isNeeded`. */
+  /**
+   * The declared marks of a session that has these rows. A large one is left out unless it `isNeeded`. If the owner is
+   * an account, room for them is reserved in it, since they are kept until the call is stored.
+   */
   async read(
-    session: { tenant_id: string; owner: string },
+    owner: Owner,
+    sessionId: string,
     rows: MarkRow[],
     declared: readonly Mark[],
     isNeeded: (name: string) => boolean,
   ): Promise<NamedValues> {
-    const lists = new Map<string, JsonValue>();
-    for (const mark of declared) {
+    const wanted = declared.flatMap((mark) => {
       const { namespace, key } = placeOfMark(mark);
       const row = rows.find((one) => one.key === key && one.namespace === namespace);
-      if (row?.value === null && !isNeeded(mark.name)) continue;
-      if (row && !this.lists.has(row)) this.lists.set(row, this.listIn(session, row));
-      lists.set(mark.name, row ? ((await this.lists.get(row)) ?? null) : []);
+      return row?.value === null && !isNeeded(mark.name) ? [] : { name: mark.name, row };
+    });
+    const unread = wanted.flatMap(({ row }) => (row?.value === null && !this.lists.has(row) ? row : []));
+    if (unread.length > 0 && typeof owner !== 'string') await owner.reserve(totalBytes(unread) * WEIGHT.text);
+    const lists = new Map<string, JsonValue>();
+    for (const { name, row } of wanted) {
+      if (row && !this.lists.has(row)) this.lists.set(row, this.listIn(owner, sessionId, row));
+      lists.set(name, row ? ((await this.lists.get(row)) ?? null) : []);
     }
     return namedValues(lists);
   }
 
-  private listIn(session: { tenant_id: string; owner: string }, row: MarkRow): Promise<JsonValue> {
+  private async listIn(owner: Owner, sessionId: string, row: MarkRow): Promise<JsonValue> {
     const { namespace, key, value, bytes } = row;
-    if (value !== null) return readStored(value, session.tenant_id);
-    return memoryBudget.withAccount(session.tenant_id, async (memory) => {
-      await memory.reserve(bytes * WEIGHT.values);
-      const stored = await this.db.prisma.sessionState.findFirst({ where: { ...session, namespace, key } });
-      // If it has gone since, its session may have gone too, so it must not pass for empty.
-      return readStored(stored?.value ?? FAILED_MARK, session.tenant_id);
-    });
+    if (value !== null) return readStored(value, owner);
+    await paced(owner, bytes);
+    const where = { tenant_id: tenantOf(owner), owner: sessionId, namespace, key };
+    const stored = await this.db.prisma.sessionState.findFirst({ where });
+    // If it has gone since, its session may have gone too, so it must not pass for empty.
+    return readForReuse(stored?.value ?? FAILED_MARK, owner);
   }
 }
 

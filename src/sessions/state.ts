@@ -5,6 +5,7 @@ import { type JsonValue, stringifyJson } from '../json/index.js';
 import { readStored } from '../json/read.js';
 import { type MemoryAccount, WEIGHT } from '../runtime/memory.js';
 import { TimeSlice } from '../runtime/time-slice.js';
+import { readUnmeasured } from '../tenants/memory-share.js';
 import { withStorage } from '../tenants/stored-bytes.js';
 import type { Tenant } from '../tenants/tenant.js';
 import { stateRows } from './state-rows.js';
@@ -42,7 +43,11 @@ export class SessionState {
   }
 
   get(key: string): Promise<JsonValue | undefined> {
-    return this.read(this.db.prisma, key);
+    return readUnmeasured(this.tenant.id, {
+      fetch: () => this.textOf(this.db.prisma, key),
+      bytesOf: (text) => text?.length ?? 0,
+      show: (text) => this.parse(text),
+    });
   }
 
   /** The values in the order of their keys, or those after one key. They are read in parts, within `memory`. */
@@ -80,7 +85,7 @@ export class SessionState {
   ): Promise<Value> {
     return this.db.prisma.$transaction(async (tx) => {
       await tx.$executeRaw`SELECT pg_advisory_xact_lock(hashtextextended(${JSON.stringify(this.where)}, 0))`;
-      const current = await this.read(tx, key);
+      const current = await this.parse(await this.textOf(tx, key));
       const next = change(current);
       const row = { ...this.where, key: JSON.stringify(key) };
       const value = stringifyJson(next);
@@ -105,9 +110,12 @@ export class SessionState {
     return (await this.db.prisma.sessionState.deleteMany({ where })).count > 0;
   }
 
-  private async read(tx: Transaction, key: string): Promise<JsonValue | undefined> {
-    const row = await tx.sessionState.findFirst({ where: { ...this.where, key: JSON.stringify(key) } });
-    return row ? readStored(row.value, this.where.tenant_id) : undefined;
+  private async textOf(tx: Transaction, key: string): Promise<string | undefined> {
+    return (await tx.sessionState.findFirst({ where: { ...this.where, key: JSON.stringify(key) } }))?.value;
+  }
+
+  private async parse(text: string | undefined): Promise<JsonValue | undefined> {
+    return text === undefined ? undefined : readStored(text, this.tenant.id);
   }
 
   /** A value that replaces a larger one needs no room, so a tenant at its limit can still tidy up. */

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { echo, startTarget } from '../../../test/support/target.js';
+import { echo, respond, startTarget } from '../../../test/support/target.js';
 import type { TestTenant } from '../../../test/support/tenant.js';
 import { copyCall, copyEvents } from '../../history.js';
 import {
@@ -13,6 +13,7 @@ import {
   fromClients,
   type Load,
   MIB,
+  open,
   type Scene,
   send,
   times,
@@ -124,6 +125,67 @@ const erasure: Load = {
       const left = { ...error, message: '[erased]', hint: null, context: null };
       assert.deepEqual((await tenant.agent.read(`/v1/calls/${id}`)).error, left);
       return `${count} erased`;
+    };
+  },
+};
+
+const fullMarks: Load = {
+  about: '300 calls at once in a session whose rules read 15 marks of 1 MB',
+  async prepare(scene) {
+    const tenant = await scene.createTenant();
+    const addresses = times(scene.size(9900, 100), (n) => `person-${n}-${'x'.repeat(70)}@example.com`);
+    await tenant.httpTool('contacts', await startTarget(respond(200, { addresses })));
+    await tenant.tool('mail');
+    const names = times(scene.size(15, 2), (n) => `seen_${n}`);
+    await tenant.policy({
+      marks: names.map((name) => ({ name, tools: ['contacts'], values: 'result.addresses' })),
+      rules: names.map((name) => ({
+        name,
+        tools: ['mail'],
+        when: `!(args.to in marks.${name})`,
+        effect: 'deny',
+      })),
+    });
+    const { id: session_id } = (await tenant.agent.post('/v1/sessions', {}).expect(201)).body;
+    await tenant.agent.call('contacts', {}, { session_id });
+    const body = JSON.stringify({ tool: 'mail', arguments: { to: addresses[1] }, session_id });
+    return async () => {
+      const answers = await atOnce(scene.size(300, 2), () => send(tenant.agent, 'POST /v1/calls', { body }));
+      for (const { status, start } of answers)
+        assert(status === 429 || start.includes('"awaiting_result"'), start);
+      return answeredOrRefused(answers);
+    };
+  },
+};
+
+const eventReads: Load = {
+  about: '300 pages of 500 events with 7 kB of metadata, and then 100 streams that catch up on 2,400',
+  async prepare(scene) {
+    const tenant = await scene.createTenant();
+    await tenant.tool('review', { require_approval: true });
+    const metadata = { rows: times(450, (n) => ({ n, t: [] })) };
+    const body = JSON.stringify({ tool: 'review', metadata });
+    await fromClients(20, scene.size(1200, 10), () => send(tenant.agent, 'POST /v1/calls', { body }));
+    const last = (await tenant.admin.read('/v1/events?cursor=now')).next_cursor;
+    // As a client does, it comes back if the stream breaks off.
+    async function catchUp(cursor: string): Promise<void> {
+      const headers = { accept: 'text/event-stream' };
+      const { body: stream } = await open(tenant.admin, `GET /v1/events?cursor=${cursor}`, { headers });
+      let end = '';
+      try {
+        for await (const chunk of stream) {
+          end = (end + chunk.toString('latin1')).slice(-20_000);
+          if (end.includes(`id: ${last}\n`)) return;
+        }
+      } catch {
+        await sleep(1000);
+      }
+      return catchUp(end.match(/evt_\d{16}/)?.[0] ?? cursor);
+    }
+    return async () => {
+      const pages = await atOnce(scene.size(300, 2), () => send(tenant.admin, 'GET /v1/events?limit=500'));
+      await atOnce(scene.size(100, 2), (n) => catchUp(`evt_${String(1 + 7 * n).padStart(16, '0')}`));
+      return `${answeredOrRefused(pages, scene.size(3_000_000, 100_000))}, and every stream caught up`;
     };
   },
 };
@@ -255,6 +317,8 @@ export const STORE_LOADS = {
   'large-lists': largeLists,
   'definition-reads': definitionReads,
   erasure,
+  'full-marks': fullMarks,
+  'event-reads': eventReads,
   import: importing,
   'strict-catalog': strictCatalog,
   stats,

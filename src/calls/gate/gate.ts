@@ -278,7 +278,7 @@ function submissionOf(
 function tooLarge(calls: number): Problem {
   return new Problem(
     'too_large',
-    `These ${calls} calls come to more than 32 MiB, since each keeps its own copy of the context, the rules and ` +
-      'the default and fixed arguments. Make those smaller, or send fewer calls at once.',
+    `These ${calls} calls come to more than 32 MiB, since each keeps its own copy of the context, the rules, the ` +
+      'marks that they read, and the default and fixed arguments. Make those smaller, or send fewer calls at once.',
   );
 }

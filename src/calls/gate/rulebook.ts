@@ -61,12 +61,11 @@ export class Rulebook {
     const { marks: declared = [] } = policy;
     if (!session) return null;
     const rows = standing.markRows ?? (await this.markReader.ofLiveSession(session.id));
-    if (!rows) return keptMarks(standing.keptMarks ?? null, declared, tenant.id);
+    if (!rows) return keptMarks(standing.keptMarks ?? null, declared, standing.owner);
     const needed = rows.some(({ value }) => value === null)
       ? marksReadFor(policy, await this.layers(standing), tool, await this.catalog.toolsets(tenant))
       : new Set();
-    const owner = { tenant_id: tenant.id, owner: session.id };
-    return this.markReader.read(owner, rows, declared, (name) => needed.has(name));
+    return this.markReader.read(standing.owner, session.id, rows, declared, (name) => needed.has(name));
   }
 
   async resultTerms(tenant: Tenant, tool: ToolSummary): Promise<ResultTerms | undefined> {

@@ -65,6 +65,7 @@ export async function loadCall<Row extends FrozenColumns>(
       context: row.context === null ? {} : await readStored<JsonObject>(row.context, owner),
       layers: fromColumn<Layer[]>(row.layers) ?? [],
       byModel: row.by_model,
+      owner,
       keptMarks: row.marks,
     },
     arguments: await readStored<JsonObject>(row.arguments, owner),

@@ -3,6 +3,7 @@
 import { randomInt } from 'node:crypto';
 import type { Client, StreamableHTTPClientTransport, Tool } from '@modelcontextprotocol/client';
 import { callError } from '../../contract/call-error.js';
+import { Problem } from '../../contract/problem.js';
 import type { CredentialSource } from '../../credentials/connections/access-token.js';
 import { EgressError } from '../../egress/egress.js';
 import { objectAt } from '../../formats/schemas/subschemas.js';
@@ -240,7 +241,9 @@ export class Upstream {
     await client.close().catch(() => {});
   }
 
-  private explain({ trouble, callSent }: Wire, error: unknown): UpstreamFailure {
+  private explain({ trouble, callSent }: Wire, error: unknown): UpstreamFailure | Problem {
+    // A request that is refused for want of memory is no fault of the server's.
+    if (error instanceof Problem && error.code === 'rate_limited') return error;
     if (trouble) {
       const isLasting = trouble.delivery === 'refused' || trouble.delivery === 'invalid';
       return new UpstreamFailure(

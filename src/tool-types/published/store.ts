@@ -10,9 +10,9 @@ import { rowsFor, toPage, versionCursor } from '../../db/page.js';
 import { canonicalJson, stringifyJson } from '../../json/index.js';
 import { readStored } from '../../json/read.js';
 import { type MemoryAccount, WEIGHT } from '../../runtime/memory.js';
-import { paced, readyFor } from '../../runtime/pacing.js';
+import { readyFor } from '../../runtime/pacing.js';
 import { type Author, changeConfig, checkIfMatch, type Stored } from '../../tenants/change-config.js';
-import { definitionReads } from '../../tenants/memory-share.js';
+import { readUnmeasured } from '../../tenants/memory-share.js';
 import type { Tenant } from '../../tenants/tenant.js';
 import { formatRef, type Ref } from './ref.js';
 
@@ -151,11 +151,11 @@ export class PublishedStore<Definition extends object> {
     tenantId: string,
     ref: Ref,
   ): Promise<{ published?: Definition & PublishedVersion; bytes: number }> {
-    return definitionReads.run(tenantId, async () => {
-      const row = await this.findRow(this.db.prisma, tenantId, ref);
-      if (!row) return { bytes: 0 };
-      await paced(tenantId, row.definition.length);
-      return { published: await this.show(row), bytes: row.definition.length };
+    const bytesOf = (row: Rows.PublishedVersion | null): number => row?.definition.length ?? 0;
+    return readUnmeasured(tenantId, {
+      fetch: () => this.findRow(this.db.prisma, tenantId, ref),
+      bytesOf,
+      show: async (row) => ({ published: row ? await this.show(row) : undefined, bytes: bytesOf(row) }),
     });
   }
 

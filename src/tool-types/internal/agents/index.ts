@@ -90,16 +90,20 @@ const waitAgent = defineBuiltin({
     id || ids ? [] : [{ pointer: '/id', detail: 'Give id, or ids for several.' }],
   async run({ args, host, state }) {
     const ids = [...new Set([...(args.id ? [args.id] : []), ...(args.ids ?? [])])];
-    const calls = await Promise.all(ids.map((one) => spawnedAgent(host, one)));
-    const open = calls.filter(({ status }) => !isFinal(status)).map((call) => call.id);
-    if (open.length > 0 && state === undefined && args.timeout !== 0) {
+    // Each may be megabytes, so they are read one at a time and not kept.
+    const open: string[] = [];
+    for (const one of state === undefined && args.timeout !== 0 ? ids : [])
+      if (!isFinal((await spawnedAgent(host, one)).status)) open.push(one);
+    if (open.length > 0) {
       const wakeAt =
         args.timeout === undefined ? undefined : new Date(Date.now() + Number(args.timeout) * 1000);
       return { kind: 'wait', state: 'waited', watch: open, wakeAt };
     }
-    const value = await fitted(LIMITS.modelResultCharacters, (room) => ({
-      agents: calls.map((call) => reportOn(call, room)),
-    }));
+    const value = await fitted(LIMITS.modelResultCharacters, async (room) => {
+      const agents: JsonObject[] = [];
+      for (const one of ids) agents.push(reportOn(await spawnedAgent(host, one), room));
+      return { agents };
+    });
     return { kind: 'result', value };
   },
 });
