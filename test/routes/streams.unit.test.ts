@@ -4,6 +4,7 @@ import Fastify from 'fastify';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { messagesOf } from '../../src/routes/http/event-stream.js';
 import { sendChunks } from '../../src/routes/http/streams.js';
+import { MemoryBudget, WEIGHT } from '../../src/runtime/memory.js';
 import { eventually } from '../support/signals.js';
 
 test('a stream says that it is alive after each 15 seconds of silence, and no sooner', async () => {
@@ -37,7 +38,8 @@ async function stalledStream() {
   const app = Fastify({ forceCloseConnections: true });
   onTestFinished(() => app.close());
   const draining = new AbortController().signal;
-  app.get('/', async (_request, reply) => sendChunks({ reply, draining }, 'text/plain', chunks()));
+  const memory = new MemoryBudget(2 ** 30).open('tenant');
+  app.get('/', async (_request, reply) => sendChunks({ reply, draining, memory }, 'text/plain', chunks()));
   const [response] = await once(get(await app.listen({ host: '127.0.0.1', port: 0 })), 'response');
   let before = -1;
   await eventually(() => {
@@ -45,12 +47,13 @@ async function stalledStream() {
     before = source.made;
     expect(source.made).toBe(made);
   });
-  return { source, response };
+  return { source, response, memory };
 }
 
 test('a slow reader is waited for, and loses nothing', async () => {
-  const { source, response } = await stalledStream();
+  const { source, response, memory } = await stalledStream();
   expect(source.made).toBeLessThan(CHUNKS / 2);
+  expect(memory.reserved).toBe(CHUNK.length * WEIGHT.text);
   let received = 0;
   for await (const bytes of response) received += bytes.length;
   expect(received).toBe(CHUNKS * CHUNK.length);
