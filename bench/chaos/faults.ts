@@ -111,8 +111,10 @@ function oneOfEach({ cluster, postgres, network, noise, incidents }: Victims, ra
       const links = choose([...network.links]);
       for (const link of links) link.silence();
       const late = sleep(SILENCE_PATIENCE_MS, 'late', { ref: false });
-      if ((await Promise.race([Promise.all(links.map((link) => link.closed)), late])) === 'late')
-        throw new Error('A process has kept a silent connection.');
+      if ((await Promise.race([Promise.all(links.map((link) => link.closed)), late])) === 'late') {
+        const kept = links.filter((link) => network.links.has(link)).map(({ greeting }) => greeting);
+        throw new Error(`A process has kept a silent connection. It began with ${JSON.stringify(kept)}.`);
+      }
     },
   });
   const incident = (): Fault => {

@@ -75,6 +75,11 @@ export class WatchedConnection {
     return !this.hasNews && this.waitedMs - this.confirmedAtMs > OVERDUE_MS + sendingMs;
   }
 
+  /** Its first statement is quick, and without that answer there is no session to ask the server about. */
+  get mostUnconfirmedMs(): number {
+    return Math.max(LEAST_UNCONFIRMED_MS, this.session ? this.limitMs / 6 : 0);
+  }
+
   private get hasNews(): boolean {
     return this.socket.bytesRead !== this.bytesRead;
   }
@@ -142,7 +147,7 @@ export class Watchdog {
         else if (inDoubt || quietMs >= PING_IDLE_MS) connection.ping();
       } else if (waitedMs > limitMs + GRACE_MS) {
         this.giveUpOn(connection);
-      } else if (waitedMs - confirmedAtMs > Math.max(LEAST_UNCONFIRMED_MS, limitMs / 6)) {
+      } else if (waitedMs - confirmedAtMs > connection.mostUnconfirmedMs) {
         // The server cannot even be asked.
         this.giveUpOn(connection);
       } else if (connection.isOverdue && connection.session) {

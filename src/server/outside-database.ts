@@ -5,6 +5,8 @@ import { pinSchema } from '../db/schema.js';
 
 const STARTING_UP = '57P03';
 const START_UP_PATIENCE_MS = 60_000;
+/** The first checks are quick, so one that takes this long is on a connection that has gone silent. */
+const CHECK_TIMEOUT_MS = 8000;
 
 const ADVICE: [code: RegExp, advice: string][] = [
   [/^28/, 'Check the user and password in DATABASE_URL.'],
@@ -73,7 +75,7 @@ async function firstContact(databaseUrl: string): Promise<pg.Client> {
     const client = new pg.Client({
       connectionString: databaseUrl,
       connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
-      query_timeout: START_UP_PATIENCE_MS,
+      query_timeout: CHECK_TIMEOUT_MS,
     });
     // A lost connection also fails the query in flight, which is where it is reported.
     client.on('error', () => {});

@@ -5,6 +5,7 @@ import {
   eventually,
   hasRedis,
   runCli,
+  sharedServer,
   sql,
   stall,
   startCluster,
@@ -35,6 +36,26 @@ const sentFor = (target, call) =>
   target.requests.filter(({ headers }) => headers['idempotency-key'] === call.id);
 
 describe.concurrent('Postgres', () => {
+  test.for([
+    ['its first check', 'pg_backend_pid', /timeout/],
+    ['the set-up of a connection for maintenance', 'set_config', /went silent/],
+  ])(
+    'going silent during %s ends a start-up, which would otherwise hang',
+    async ([, text, cause], { expect }) => {
+      const proxy = await startProxy(inject('postgresUrl'));
+      const add = proxy.links.add.bind(proxy.links);
+      proxy.links.add = (link) => {
+        link.loseAnswerTo(text);
+        return add(link);
+      };
+      const { env } = await sharedServer();
+      const { code, stderr } = await runCli(['serve'], {
+        env: { ...env, PORT: '0', DATABASE_URL: proxy.url },
+      });
+      expect([code, stderr]).toEqual([1, expect.stringMatching(cause)]);
+    },
+  );
+
   test('going silent on every old connection gives 503, and each of them is replaced', async () => {
     const proxy = await startProxy(inject('postgresUrl'));
     const { cluster, t, target, ready, runQueued } = await setUp({ postgres: proxy });
