@@ -1,5 +1,5 @@
 import { type Static, Type } from '@sinclair/typebox';
-import { isJsonObject } from '../json/index.js';
+import { isJsonObject, valueAtPath } from '../json/index.js';
 import { Call, callSetting } from './calls.js';
 import { Format } from './catalog.js';
 import { SelectorInput } from './policy.js';
@@ -28,15 +28,10 @@ const PLACES_OF_CALLS = [
   'content',
 ];
 
-function valueAt(value: unknown, place: string): unknown {
-  return place.split(/\W+/).reduce((part, step) => {
-    if (Array.isArray(part)) return part[Number(step)];
-    return isJsonObject(part) ? part[step] : undefined;
-  }, value);
-}
-
 function whatToSend(given: unknown): string {
-  const place = PLACES_OF_CALLS.find((one) => Array.isArray(valueAt(given, one)));
+  const holdsList = (place: string): boolean =>
+    isJsonObject(given) && Array.isArray(valueAtPath(given, place.replace('[0]', '.0')));
+  const place = PLACES_OF_CALLS.find(holdsList);
   return place
     ? `This is a whole reply or message. Send its "${place}" as "calls".`
     : `Expected array. Send the provider's "tool_calls", "output", "content" or "parts" as "calls".`;

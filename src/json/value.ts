@@ -68,13 +68,18 @@ export function setOwn<Value>(object: Record<string, Value>, key: string, value:
   Object.defineProperty(object, key, { value, enumerable: true, writable: true, configurable: true });
 }
 
-/** A copy of `value` in which `convert` has replaced each exact number. */
-export function mapExactNumbers(value: unknown, convert: (number: ExactNumber) => unknown): unknown {
+/** A copy of `value` in which `convert` has replaced each exact number, and `convertText` any `JsonText`. */
+export function mapExactNumbers(
+  value: unknown,
+  convert: (number: ExactNumber) => unknown,
+  convertText?: (text: JsonText) => unknown,
+): unknown {
   if (value instanceof ExactNumber) return convert(value);
-  if (Array.isArray(value)) return value.map((item) => mapExactNumbers(item, convert));
+  if (convertText && value instanceof JsonText) return convertText(value);
+  if (Array.isArray(value)) return value.map((item) => mapExactNumbers(item, convert, convertText));
   if (!isJsonObject(value)) return value;
   return Object.fromEntries(
-    Object.entries(value).map(([key, item]) => [key, mapExactNumbers(item, convert)]),
+    Object.entries(value).map(([key, item]) => [key, mapExactNumbers(item, convert, convertText)]),
   );
 }
 

@@ -43,6 +43,8 @@ const KEPT_FOR_QUIET = 1 / 8;
 const LARGEST_ACCOUNT = 1 / 3;
 /** An account up to this size does not queue behind larger ones. */
 const SMALL_BYTES = 2 * 1024 * 1024;
+/** A request may wait for this much room while it holds the payload already. */
+const HELD_WHILE_WAITING_BYTES = 256 * 1024;
 const MAX_OVERDRAFTS = 4;
 
 const GRANTED = Promise.resolve();
@@ -237,7 +239,7 @@ export class MemoryAccount {
 
   /** For what is in memory already, and would stay there during a wait. So a request for much is refused at once. */
   async reserveHeld(bytes: number): Promise<void> {
-    if (!this.patience || bytes <= SMALL_BYTES / 8) return this.reserve(bytes);
+    if (!this.patience || bytes <= HELD_WHILE_WAITING_BYTES) return this.reserve(bytes);
     if (!this.tryReserve(bytes)) throw this.patience.refusal();
   }
 

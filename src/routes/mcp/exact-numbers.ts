@@ -1,6 +1,6 @@
 // The MCP SDK writes plain JSON. A number that a double would alter passes through it as a marked string.
 
-import { ExactNumber, isJsonObject, JsonText } from '../../json/index.js';
+import { type JsonText, mapExactNumbers } from '../../json/index.js';
 import { randomText } from '../../runtime/ids.js';
 
 export class ExactNumbers {
@@ -11,11 +11,11 @@ export class ExactNumbers {
 
   /** `JsonText` goes around the SDK as well. It may be a result's `content`, or any object. */
   hide<Plain>(value: unknown): Plain {
-    if (value instanceof ExactNumber) return `${this.mark}:${value.digits}` as Plain;
-    if (value instanceof JsonText) return this.standInFor(value) as Plain;
-    if (Array.isArray(value)) return value.map((item) => this.hide(item)) as Plain;
-    if (!isJsonObject(value)) return value as Plain;
-    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, this.hide(item)])) as Plain;
+    return mapExactNumbers(
+      value,
+      ({ digits }) => `${this.mark}:${digits}`,
+      (text) => this.standInFor(text),
+    ) as Plain;
   }
 
   restore(json: string): string {
